@@ -3,7 +3,7 @@
 use terrace_intern::{Interned, internable};
 
 use crate::element_data::ElementData;
-use crate::scalar_bytes::{read_attribute, read_float, read_int, write_attribute, write_float, write_int};
+use crate::scalar_bytes::{Bytes, read_attribute, read_float, read_int, write_attribute, write_float, write_int};
 use crate::{ApFloat, ApInt, Attribute, Blob, BlobOwner, Type};
 
 const OFFSET_SIZE: usize = size_of::<u64>();
@@ -35,7 +35,7 @@ impl DenseElements {
     /// # Panics
     /// If `value` does not suit the element type.
     pub fn splat(ty: Type, value: Attribute) -> Self {
-        let mut bytes = Vec::new();
+        let mut bytes = Bytes::new();
         match ty.element_or_self().dense_size() {
             Some(size) => {
                 write_attribute(value, &mut bytes);
@@ -82,13 +82,13 @@ impl DenseElements {
     fn from_written<T>(
         ty: Type,
         values: impl IntoIterator<Item = T>,
-        write: impl Fn(T, &mut Vec<u8>),
+        write: impl Fn(T, &mut Bytes),
         owner: &BlobOwner,
     ) -> Self {
-        let mut bytes = Vec::new();
+        let mut bytes = Bytes::new();
         values.into_iter().for_each(|value| write(value, &mut bytes));
         bytes.shrink_to_fit();
-        Self::from_bytes(ty, bytes, owner).unwrap_or_else(|message| panic!("{message}"))
+        Self::from_bytes(ty, bytes.into_vec(), owner).unwrap_or_else(|message| panic!("{message}"))
     }
 
     /// From all integers, or one for a splat. A complex number is two in a row.
@@ -129,7 +129,7 @@ impl DenseElements {
         if let [first, rest @ ..] = values
             && rest.iter().all(|value| value.as_ref() == first.as_ref())
         {
-            return Self::new(ty, ElementData::new(first.as_ref().to_vec().into(), owner), true);
+            return Self::new(ty, ElementData::interned(first.as_ref()), true);
         }
         let mut offset = (count + 1) * OFFSET_SIZE;
         let mut bytes = (offset as u64).to_le_bytes().to_vec();

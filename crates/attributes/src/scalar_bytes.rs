@@ -1,6 +1,11 @@
 //! How dense attributes lay out one number: little-endian, in whole bytes, a complex number as its two parts.
 
+use smallvec::SmallVec;
+
 use crate::{ApFloat, ApInt, Attribute, FloatFormat, Type};
+
+/// Written numbers. A single one needs no allocation.
+pub(crate) type Bytes = SmallVec<[u8; 32]>;
 
 impl Type {
     /// The bytes that one value takes in dense data, if it is an integer, an index, a float or a complex number.
@@ -40,18 +45,18 @@ pub(crate) fn read_attribute(ty: Type, bytes: &[u8]) -> Attribute {
     }
 }
 
-pub(crate) fn write_int(value: &ApInt, out: &mut Vec<u8>) {
+pub(crate) fn write_int(value: &ApInt, out: &mut Bytes) {
     let start = out.len();
     out.resize(start + value.width().div_ceil(8) as usize, 0);
     value.write_le_bytes(&mut out[start..]);
 }
 
-pub(crate) fn write_float(value: ApFloat, out: &mut Vec<u8>) {
+pub(crate) fn write_float(value: ApFloat, out: &mut Bytes) {
     out.extend_from_slice(&value.to_bits().to_le_bytes()[..value.format().width().div_ceil(8) as usize]);
 }
 
 /// Writes an integer, a float or an array of the two parts of a complex number.
-pub(crate) fn write_attribute(value: Attribute, out: &mut Vec<u8>) {
+pub(crate) fn write_attribute(value: Attribute, out: &mut Bytes) {
     if let Some(value) = value.as_int() {
         write_int(value, out);
     } else if let Some(value) = value.as_float() {
