@@ -5,14 +5,18 @@
 //!
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
+mod bounds;
 mod build;
 mod expr;
+mod flatten;
 mod map;
 mod permutation;
 mod print;
 mod set;
+mod simplify;
 
 pub use expr::{AffineExpr, AffineExprKind, AffineOp};
+pub use flatten::{Flattener, LinearForm, Local, Variable};
 pub use map::AffineMap;
 pub use print::NamePrinter;
 pub use set::IntegerSet;
