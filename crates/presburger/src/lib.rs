@@ -1,0 +1,24 @@
+//! Exact reasoning about sets of integer points that linear constraints and floor divisions describe.
+//!
+//! A [`Polyhedron`] is a conjunction of constraints, and a [`Union`] a disjunction of those. Arithmetic never
+//! overflows. The questions are NP-hard, so each takes a [`Budget`] and answers [`Unknown`] once that is spent.
+//!
+//! Internal to Terrace: depend on the `terrace` crate instead.
+
+mod bounds;
+mod budget;
+mod int;
+mod linear;
+mod polyhedron;
+mod project;
+mod sample;
+mod system;
+mod union;
+
+pub use bounds::{Optimum, Quotient, SymbolicBounds};
+pub use budget::{Budget, Unknown};
+pub use int::Int;
+pub use linear::{Linear, Var};
+pub use polyhedron::{Division, Polyhedron};
+pub use project::Projection;
+pub use union::Union;
