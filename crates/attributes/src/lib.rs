@@ -12,6 +12,7 @@ mod dense;
 mod dense_array;
 mod dictionary;
 mod element_data;
+mod kind_names;
 mod location;
 mod parametric;
 mod print;

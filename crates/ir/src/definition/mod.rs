@@ -1,0 +1,22 @@
+//! What a dialect says about its ops, types and attributes, as tables. They are filled from IRDL, once, and then
+//! live as long as the process, so that an op reaches its definition through one pointer.
+
+mod dialect;
+mod op;
+mod traits;
+
+pub use dialect::{DialectDef, DialectSchema, DialectSource, ParametricEntry};
+pub(crate) use op::op_key;
+pub use op::{Arity, Group, OPERAND_SEGMENTS, OpDef, OpSchema, Presence, PropertyDef, RESULT_SEGMENTS, op_tag};
+pub use traits::Trait;
+
+/// What a definition tells its readers.
+#[derive(Clone, Default)]
+pub struct Docs {
+    /// One line.
+    pub summary: String,
+    /// Markdown.
+    pub description: String,
+    /// Programs that use the definition.
+    pub examples: Vec<String>,
+}

@@ -1,0 +1,62 @@
+//! Ops of a known kind, and the things that can stand for a list of values.
+
+use super::{Op, Value};
+use crate::{Ir, List, OpDef, op_tag};
+
+/// An [`Op`] that is known to be of one kind. These types are generated from IRDL.
+pub trait TypedOp: Copy + Into<Op> + Send + Sync + 'static {
+    /// The full name, such as `arith.addi`.
+    const NAME: &'static str;
+    /// What [`OpDef::tag`] is for this kind.
+    const TAG: u64 = op_tag(Self::NAME);
+
+    /// The definition of this kind.
+    fn definition() -> &'static OpDef;
+
+    /// Takes the caller's word that `op` is of this kind. [`Op::cast`] checks.
+    fn wrap(op: Op) -> Self;
+}
+
+/// A value, a list of values, or an op standing for its results.
+pub trait IntoValues {
+    /// The values.
+    fn into_values(self, ir: &Ir) -> List<Value>;
+}
+
+impl IntoValues for Value {
+    #[inline]
+    fn into_values(self, _: &Ir) -> List<Value> {
+        smallvec::smallvec![self]
+    }
+}
+
+impl IntoValues for Op {
+    #[inline]
+    fn into_values(self, ir: &Ir) -> List<Value> {
+        self.results(ir)
+    }
+}
+
+impl<T: TypedOp> IntoValues for T {
+    fn into_values(self, ir: &Ir) -> List<Value> {
+        self.into().results(ir)
+    }
+}
+
+macro_rules! lists_of_values {
+    ($($list:ty),*) => {$(
+        impl IntoValues for $list {
+            #[inline]
+            fn into_values(self, _: &Ir) -> List<Value> {
+                List::from_slice(&self)
+            }
+        }
+    )*};
+}
+lists_of_values!(&[Value], Vec<Value>, &Vec<Value>, List<Value>, &List<Value>);
+
+impl<const N: usize> IntoValues for [Value; N] {
+    fn into_values(self, _: &Ir) -> List<Value> {
+        List::from_slice(&self)
+    }
+}

@@ -1,0 +1,79 @@
+//! The one door for change.
+
+mod blocks;
+mod clone;
+mod create;
+mod erase;
+mod events;
+mod modify;
+mod parallel;
+mod position;
+mod state;
+mod transaction;
+
+use std::ops::Deref;
+
+use rustc_hash::FxHashMap;
+
+pub use clone::Mapping;
+pub use events::{Event, Listener};
+pub use position::InsertionPoint;
+pub use state::OpState;
+pub use transaction::Transaction;
+
+use crate::{Ir, Location, Value};
+
+/// Says that a rewrite changed the IR. A pattern returns `Some(Rewritten)` if it did and `None` if it did not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rewritten;
+
+/// Makes every change to an [`Ir`], and tells its listeners about each.
+///
+/// It dereferences to the `Ir`, so it can be passed to whatever reads one. New ops go to the insertion point and
+/// get the current location.
+pub struct Rewriter<'ir> {
+    ir: &'ir mut Ir,
+    point: Option<InsertionPoint>,
+    /// The points that [`Rewriter::at`] will return to. They too move on when their op goes.
+    saved_points: Vec<Option<InsertionPoint>>,
+    location: Location,
+    listeners: Vec<Box<dyn Listener>>,
+    /// Results whose uses were all moved, and where to, so that erasing their op is seen as a replacement.
+    /// Kept only while someone listens.
+    forwarded: FxHashMap<Value, Value>,
+    open_transactions: usize,
+}
+
+impl<'ir> Rewriter<'ir> {
+    /// A rewriter with no insertion point, an unknown location and no listeners.
+    pub fn new(ir: &'ir mut Ir) -> Self {
+        Self {
+            ir,
+            point: None,
+            saved_points: Vec::new(),
+            location: Location::unknown(),
+            listeners: Vec::new(),
+            forwarded: FxHashMap::default(),
+            open_transactions: 0,
+        }
+    }
+
+    /// Runs one logical rewrite, such as a pattern or a fold, under a name that listeners can report.
+    /// `rewrite` returns `None` if it does not apply, and must then have changed nothing.
+    #[inline]
+    pub fn step<T>(&mut self, name: &'static str, rewrite: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        self.notify(Event::StepStarted { name });
+        let outcome = rewrite(self);
+        self.notify(Event::StepFinished { applied: outcome.is_some() });
+        outcome
+    }
+}
+
+impl Deref for Rewriter<'_> {
+    type Target = Ir;
+
+    #[inline]
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}

@@ -1,0 +1,172 @@
+//! Symbols, and finding them by name in constant time.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use crate::storage::NONE;
+use crate::{Attribute, Block, Ir, Name, Op, Trait};
+
+/// The attribute that names a symbol.
+pub const SYMBOL_NAME: &str = "sym_name";
+/// The attribute that gives a symbol's [`Visibility`].
+pub const SYMBOL_VISIBILITY: &str = "sym_visibility";
+
+/// From where a symbol may be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    /// From anywhere, also outside the IR.
+    Public,
+    /// From its own symbol table.
+    Private,
+    /// From anywhere in the IR.
+    Nested,
+}
+
+#[derive(Default)]
+struct Table {
+    /// Of symbols that share a name, the first.
+    symbols: FxHashMap<Name, u32>,
+    has_duplicates: bool,
+}
+
+type Tables = Arc<RwLock<FxHashMap<u32, Table>>>;
+
+/// The symbols of each block that has been searched. A table is built by the first lookup and then kept up to date.
+#[derive(Default)]
+pub(crate) struct SymbolIndex {
+    own: Tables,
+    /// In an overlay, the tables of the frozen blocks.
+    base: Option<Tables>,
+    updates: u64,
+}
+
+impl SymbolIndex {
+    pub fn overlay(&self) -> Self {
+        Self { base: Some(self.own.clone()), ..Self::default() }
+    }
+
+    /// Counts the changes to symbols.
+    pub fn updates(&self) -> u64 {
+        self.updates
+    }
+
+    /// Drops the table of an erased block.
+    pub fn forget(&mut self, block: u32) {
+        self.own.write().unwrap_or_else(PoisonError::into_inner).remove(&block);
+    }
+
+    /// Drops all tables, if symbols changed after `updates` was read.
+    pub fn forget_since(&mut self, updates: u64) {
+        if self.updates != updates {
+            self.own.write().unwrap_or_else(PoisonError::into_inner).clear();
+        }
+    }
+
+    fn update(&mut self, block: u32, keeps_table: impl FnOnce(&mut Table) -> bool) {
+        self.updates += 1;
+        let mut tables = self.own.write().unwrap_or_else(PoisonError::into_inner);
+        if tables.get_mut(&block).is_some_and(|table| !keeps_table(table)) {
+            tables.remove(&block);
+        }
+    }
+}
+
+impl Ir {
+    #[inline]
+    fn placed_symbol(&self, op: Op) -> Option<(u32, Name)> {
+        let data = op.data(self);
+        let may_be_named = data.extra != NONE || data.def.symbol_name_slot().is_some() || !data.def.is_registered();
+        if may_be_named && data.parent != NONE { Some((data.parent, op.symbol_name(self)?)) } else { None }
+    }
+
+    /// To be called after `op` entered a block or changed its attributes.
+    #[inline]
+    pub(crate) fn index_symbol(&mut self, op: Op) {
+        if let Some((block, name)) = self.placed_symbol(op) {
+            self.symbols.update(block, |table| table.symbols.insert(name, op.index).is_none());
+        }
+    }
+
+    /// To be called before `op` leaves its block or changes its attributes.
+    #[inline]
+    pub(crate) fn unindex_symbol(&mut self, op: Op) {
+        if let Some((block, name)) = self.placed_symbol(op) {
+            self.symbols.update(block, |table| table.symbols.remove(&name).is_some() && !table.has_duplicates);
+        }
+    }
+}
+
+impl Block {
+    /// The first op of this block that is named `name`.
+    pub fn find_symbol(self, ir: &Ir, name: Name) -> Option<Op> {
+        let is_frozen = self.checked(ir) < ir.storage.blocks.floor();
+        let tables = ir.symbols.base.as_ref().filter(|_| is_frozen).unwrap_or(&ir.symbols.own);
+        let find = |table: &Table| table.symbols.get(&name).map(|&index| Op::at(ir, index));
+        if let Some(table) = tables.read().unwrap_or_else(PoisonError::into_inner).get(&self.index) {
+            return find(table);
+        }
+        let mut table = Table::default();
+        for op in self.ops(ir).rev() {
+            table.has_duplicates |=
+                op.symbol_name(ir).is_some_and(|name| table.symbols.insert(name, op.index).is_some());
+        }
+        find(tables.write().unwrap_or_else(PoisonError::into_inner).entry(self.index).or_insert(table))
+    }
+}
+
+impl Op {
+    /// Its `sym_name`.
+    pub fn symbol_name(self, ir: &Ir) -> Option<Name> {
+        let def = self.def(ir);
+        match def.symbol_name_slot() {
+            Some(slot) => self.property(ir, slot),
+            None if def.is_registered() => self.discardable_if_any(ir)?.get(SYMBOL_NAME),
+            None => self.attribute(ir, SYMBOL_NAME),
+        }?
+        .as_name()
+    }
+
+    /// From where it may be used, if it is a symbol.
+    pub fn visibility(self, ir: &Ir) -> Visibility {
+        match self.attribute(ir, SYMBOL_VISIBILITY).and_then(|visibility| visibility.as_str()) {
+            Some("private") => Visibility::Private,
+            Some("nested") => Visibility::Nested,
+            _ => Visibility::Public,
+        }
+    }
+
+    /// The block that holds its symbols, if it is a symbol table or an unknown op that may be one.
+    pub fn symbol_block(self, ir: &Ir) -> Option<Block> {
+        let may_be_table = self.def(ir).might_have_trait(Trait::SymbolTable) && self.region_count(ir) == 1;
+        may_be_table.then(|| self.region(ir, 0).single_block(ir))?
+    }
+
+    /// The symbol called `name` directly in this symbol table.
+    pub fn find_symbol(self, ir: &Ir, name: Name) -> Option<Op> {
+        self.symbol_block(ir)?.find_symbol(ir, name)
+    }
+
+    /// The innermost op around it that is known to be a symbol table.
+    pub fn enclosing_symbol_table(self, ir: &Ir) -> Option<Op> {
+        self.ancestors(ir).find(|op| op.has_trait(ir, Trait::SymbolTable))
+    }
+
+    /// The symbol that `name` means in this op's attributes. The search ends at the innermost symbol table, and on
+    /// the way there looks into the unknown ops that may be one.
+    pub fn resolve_name(self, ir: &Ir, name: Name) -> Option<Op> {
+        for scope in self.ancestors(ir) {
+            let found = scope.find_symbol(ir, name);
+            if found.is_some() || scope.has_trait(ir, Trait::SymbolTable) {
+                return found;
+            }
+        }
+        None
+    }
+
+    /// The symbol that a reference such as `@outer::@inner` means in this op's attributes.
+    pub fn resolve_symbol(self, ir: &Ir, reference: Attribute) -> Option<Op> {
+        let (&root, nested) = reference.as_symbol_ref()?.split_first()?;
+        nested.iter().try_fold(self.resolve_name(ir, root)?, |table, &name| table.find_symbol(ir, name))
+    }
+}

@@ -1,0 +1,97 @@
+//! Checking that IR keeps its invariants.
+//!
+//! There are two phases. The first checks each op's shape and declared constraints. Only when all ops have passed
+//! it does the second run native verifiers, so that those can read any op through its typed accessors.
+
+mod references;
+mod structure;
+
+use rayon::prelude::*;
+
+use crate::{Attribute, Diagnostic, Dominance, Ir, Name, Op, Trait, interface};
+
+/// Below this many ops, starting threads costs more than it saves.
+const PARALLEL_OPS: usize = 20_000;
+
+/// Something that a definition declares about each of its ops. It may rely on the op having the operands, results,
+/// regions and required properties that are declared, and on the invariants before it, but on nothing about other ops.
+pub trait Invariant: Send + Sync {
+    /// Fails if `op` breaks the invariant.
+    fn check(&self, ir: &Ir, op: Op) -> Result<(), Diagnostic>;
+}
+
+/// An op's native verifier. It runs once every op has met its declared invariants, and after the native verifiers
+/// of the ops around it.
+pub trait Verify: Send + Sync {
+    /// Fails if `op` is malformed.
+    fn verify(&self, ir: &Ir, op: Op) -> Result<(), Diagnostic>;
+}
+interface!(Verify);
+
+/// An op that refers to symbols.
+pub trait SymbolUser: Send + Sync {
+    /// Fails if a symbol is missing or does not suit `op`.
+    fn verify_symbol_uses(&self, ir: &Ir, op: Op) -> Result<(), Diagnostic>;
+}
+interface!(SymbolUser, verify = <dyn SymbolUser>::verify_symbol_uses);
+
+/// A dialect that checks the discardable attributes that carry its prefix.
+pub trait VerifyDiscardable: Send + Sync {
+    /// Fails if `op` must not carry `value` under `name`.
+    fn verify(&self, ir: &Ir, op: Op, name: Name, value: Attribute) -> Result<(), Diagnostic>;
+}
+interface!(VerifyDiscardable);
+
+/// Checks `root` and all that it holds. Where it holds isolated ops, such as functions, the first error of each is
+/// reported; otherwise the first error.
+pub fn verify(ir: &Ir, root: Op) -> Result<(), Vec<Diagnostic>> {
+    let children: Vec<Op> = root.regions(ir).into_iter().flat_map(|region| region.ops(ir)).collect();
+    let units: Vec<&[Op]> = children.split_inclusive(|op| op.has_trait(ir, Trait::IsolatedFromAbove)).collect();
+    let is_large =
+        units.len() > 1 && ir.op_indices().len() >= PARALLEL_OPS && root.walk(ir).nth(PARALLEL_OPS).is_some();
+    let pool = if is_large { ir.context().thread_pool() } else { None };
+    let each_unit = |phase: fn(&Ir, &[Op], &Dominance) -> Result<(), Diagnostic>| {
+        let errors: Vec<Diagnostic> = if let Some(pool) = pool {
+            let results = units.par_iter().map_init(Dominance::new, |dominance, unit| phase(ir, unit, dominance).err());
+            pool.install(|| results.flatten_iter().collect())
+        } else {
+            let dominance = Dominance::new();
+            units.iter().filter_map(|unit| phase(ir, unit, &dominance).err()).collect()
+        };
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    };
+    structure::check(ir, root).map_err(|error| vec![error])?;
+    each_unit(|ir, ops, _| ops.iter().flat_map(|op| op.walk(ir)).try_for_each(|op| structure::check(ir, op)))?;
+    check_natively(ir, root).map_err(|error| vec![error])?;
+    each_unit(check_meaning)?;
+    ir.context().models_of(root.def(ir)).verify(ir, root).map_err(|error| vec![error])
+}
+
+fn check_meaning(ir: &Ir, ops: &[Op], dominance: &Dominance) -> Result<(), Diagnostic> {
+    let check_interfaces = |op: Op| ir.context().models_of(op.def(ir)).verify(ir, op);
+    let mut holders = Vec::new();
+    for op in ops.iter().flat_map(|op| op.walk(ir)) {
+        references::check_operands(ir, op, dominance)?;
+        check_natively(ir, op)?;
+        if op.region_count(ir) == 0 { check_interfaces(op)? } else { holders.push(op) }
+    }
+    holders.into_iter().rev().try_for_each(check_interfaces)
+}
+
+#[inline]
+fn check_natively(ir: &Ir, op: Op) -> Result<(), Diagnostic> {
+    if op.has_trait(ir, Trait::SymbolTable) {
+        references::check_symbol_table(ir, op)?;
+    }
+    if let Some(native) = op.interface::<dyn Verify>(ir) {
+        native.verify(ir, op)?;
+    }
+    for &(name, value) in op.discardable_if_any(ir).map_or(&[][..], |attributes| attributes.entries()) {
+        if let Some((dialect, _)) = name.split_once('.')
+            && let Some(owner) = ir.context().dialect_interface::<dyn VerifyDiscardable>(dialect.into())
+        {
+            owner.verify(ir, op, name, value)?;
+        }
+    }
+    Ok(())
+}
