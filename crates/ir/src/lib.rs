@@ -24,7 +24,7 @@ pub use definition::{
 };
 pub use diagnostic::{Diagnostic, Severity};
 pub use dominance::{Dominance, DominatorTree};
-pub use entities::{Block, IntoValues, Op, Ops, Region, TypedOp, Use, Value, ValueOwner, Walk};
+pub use entities::{Block, IntoValues, Op, Ops, PatternRoot, Region, TypedOp, Use, Value, ValueOwner, Walk};
 pub use interface::{Interface, InterfaceId, Model, Models};
 pub use ir::Ir;
 pub use rewriter::{Event, InsertionPoint, Listener, Mapping, OpState, Rewriter, Rewritten, Transaction};

@@ -9,7 +9,7 @@ mod value;
 mod walk;
 
 pub use block::Ops;
-pub use typed::{IntoValues, TypedOp};
+pub use typed::{IntoValues, PatternRoot, TypedOp};
 pub use value::{Use, ValueOwner};
 pub use walk::Walk;
 
@@ -38,6 +38,7 @@ macro_rules! handle {
             }
 
             #[inline]
+            #[allow(dead_code, reason = "no link to a value is optional")]
             pub(crate) fn linked(ir: &Ir, link: u32) -> Option<Self> {
                 (link != NONE).then(|| Self::at(ir, link))
             }

@@ -60,3 +60,28 @@ impl<const N: usize> IntoValues for [Value; N] {
         List::from_slice(&self)
     }
 }
+
+/// What a pattern's first parameter can be: one kind of op, or [`Op`] for any.
+pub trait PatternRoot: 'static {
+    /// The name of the ops that it matches; `None` for all.
+    const ROOT: Option<&'static str>;
+
+    /// `op`, which has that name.
+    fn from_root(op: Op) -> Self;
+}
+
+impl PatternRoot for Op {
+    const ROOT: Option<&'static str> = None;
+
+    fn from_root(op: Op) -> Self {
+        op
+    }
+}
+
+impl<T: TypedOp> PatternRoot for T {
+    const ROOT: Option<&'static str> = Some(T::NAME);
+
+    fn from_root(op: Op) -> Self {
+        T::wrap(op)
+    }
+}

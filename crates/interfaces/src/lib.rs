@@ -1,0 +1,25 @@
+//! The standard interfaces, and the questions that passes ask through them.
+//!
+//! Internal to Terrace: depend on the `terrace` crate instead.
+
+mod branch;
+mod call;
+mod effects;
+mod fold;
+mod infer_type;
+mod loops;
+mod pattern;
+mod region_branch;
+mod semantics;
+mod structure;
+
+pub use branch::*;
+pub use call::*;
+pub use effects::*;
+pub use fold::*;
+pub use infer_type::*;
+pub use loops::*;
+pub use pattern::*;
+pub use region_branch::*;
+pub use semantics::*;
+pub use structure::*;

@@ -1,0 +1,110 @@
+//! The roles of an op's operands.
+
+use std::ops::Range;
+
+use terrace_ir::{Diagnostic, Ir, List, Op, Use, Value, interface};
+
+use crate::Folded;
+
+/// An op whose results are its operands under other types.
+pub trait Cast: Send + Sync {}
+interface!(Cast);
+
+/// An op whose result refers to the memory of one of its operands.
+pub trait ViewLike: Send + Sync {
+    /// The operand that is viewed.
+    fn view_source(&self, ir: &Ir, op: Op) -> Value {
+        op.operand(ir, 0)
+    }
+}
+interface!(ViewLike);
+
+/// An op that gives the size of one dimension of a shaped value.
+pub trait ShapedDim: Send + Sync {
+    /// The shaped value.
+    fn shaped_value(&self, ir: &Ir, op: Op) -> Value {
+        op.operand(ir, 0)
+    }
+
+    /// The number of the dimension.
+    fn dimension(&self, ir: &Ir, op: Op) -> Folded {
+        op.operand(ir, 1).into()
+    }
+}
+interface!(ShapedDim);
+
+/// An op that copies the contents of one buffer to another.
+pub trait CopyLike: Send + Sync {
+    /// The buffer that is read.
+    fn copy_source(&self, ir: &Ir, op: Op) -> Value;
+
+    /// The buffer that is written.
+    fn copy_target(&self, ir: &Ir, op: Op) -> Value;
+}
+interface!(CopyLike);
+
+/// An op whose result is one of two operands, by a condition.
+pub trait SelectLike: Send + Sync {
+    /// The condition, the value if it holds, and the value if it does not.
+    fn choices(&self, ir: &Ir, op: Op) -> [Value; 3] {
+        [0, 1, 2].map(|position| op.operand(ir, position))
+    }
+}
+interface!(SelectLike);
+
+/// A box of elements with a distance between them in each dimension.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Slice {
+    /// Where it starts.
+    pub offsets: List<Folded>,
+    /// How many elements it has.
+    pub sizes: List<Folded>,
+    /// How far apart they are.
+    pub strides: List<Folded>,
+}
+
+/// An op that works on a slice of a shaped value.
+pub trait OffsetSizeAndStride: Send + Sync {
+    /// The slice.
+    fn slice(&self, ir: &Ir, op: Op) -> Slice;
+}
+interface!(OffsetSizeAndStride);
+
+/// An op that is given its destinations: it updates a buffer in place, and returns a new version of a tensor.
+pub trait DestinationStyle: Send + Sync {
+    /// The positions of the destinations among the operands.
+    fn init_range(&self, ir: &Ir, op: Op) -> Range<usize>;
+
+    /// The destinations.
+    fn inits(&self, ir: &Ir, op: Op) -> List<Value> {
+        self.init_range(ir, op).map(|position| op.operand(ir, position)).collect()
+    }
+
+    /// The destination that `result` is a new version of.
+    fn tied_init(&self, ir: &Ir, op: Op, result: Value) -> Use {
+        Use::new(op, self.init_range(ir, op).start + result.position(ir))
+    }
+
+    /// The result that is the new version of the operand at `position`.
+    fn tied_result(&self, ir: &Ir, op: Op, position: usize) -> Option<Value> {
+        let inits = self.init_range(ir, op);
+        (inits.contains(&position) && position - inits.start < op.result_count(ir))
+            .then(|| op.result(ir, position - inits.start))
+    }
+}
+interface!(DestinationStyle, verify = verify_destinations);
+
+fn verify_destinations(model: &dyn DestinationStyle, ir: &Ir, op: Op) -> Result<(), Diagnostic> {
+    let inits: List<_> = model.inits(ir, op).iter().map(|init| init.ty(ir)).collect();
+    if let Some(other) = inits.iter().find(|ty| !ty.is_tensor() && !ty.is_memref()) {
+        return Err(op.error(ir, format!("expected each destination to be a tensor or a memref, but got '{other}'")));
+    }
+    let tensors: List<_> = inits.into_iter().filter(|ty| ty.is_tensor()).collect();
+    let results: List<_> = op.result_types(ir).into_iter().filter(|ty| ty.is_tensor()).collect();
+    if tensors != results {
+        return Err(
+            op.error(ir, format!("expected the tensor results {results:?} to match the destinations {tensors:?}"))
+        );
+    }
+    Ok(())
+}
