@@ -1,0 +1,98 @@
+//! Expanding templates into the definitions that start from them.
+
+use crate::{Definition, Expr, ExprKind, SyntaxError, Text};
+
+/// How many expression nodes a definition may have, which keeps templates of templates from exploding.
+const MAX_NODES: usize = 20_000;
+
+pub(crate) struct Template {
+    pub parameters: Vec<Text>,
+    pub body: Definition,
+}
+
+impl Template {
+    /// Adds the template's clauses, with the arguments of `call`, to `definition`.
+    pub fn apply(&self, call: &Expr, definition: &mut Definition) -> Result<(), SyntaxError> {
+        let arguments = call.children();
+        if arguments.len() != self.parameters.len() {
+            let (name, count) = (&self.body.name.text, self.parameters.len());
+            return Err(call
+                .position
+                .error(format!("template '{name}' takes {count} arguments, not {}", arguments.len())));
+        }
+        let mut body = self.body.clone();
+        for (parameter, argument) in self.parameters.iter().zip(arguments) {
+            let written = argument.as_word().map_or_else(|| argument.to_string(), str::to_owned);
+            body.replace_in_texts(&format!("{{{}}}", parameter.text), &written);
+            for hook in [&mut body.syntax, &mut body.verifier].into_iter().flatten() {
+                if hook.text == parameter.text {
+                    hook.text.clone_from(&written);
+                }
+            }
+        }
+        body.expressions_mut().for_each(|expression| self.substitute(expression, arguments));
+        definition.absorb(body);
+        let text_size: usize = definition.texts_mut().map(|text| 1 + text.text.len() / 16).sum();
+        if text_size + definition.expressions_mut().map(|expression| node_count(expression)).sum::<usize>() > MAX_NODES
+        {
+            return Err(call.position.error("this template makes the definition too large"));
+        }
+        Ok(())
+    }
+
+    fn substitute(&self, expression: &mut Expr, arguments: &[Expr]) {
+        if let ExprKind::Name(_, name, own_arguments) = &expression.kind
+            && own_arguments.is_empty()
+            && let Some(position) = self.parameters.iter().position(|parameter| parameter.text == *name)
+        {
+            *expression = arguments[position].clone();
+        } else {
+            expression.children_mut().iter_mut().for_each(|child| self.substitute(child, arguments));
+        }
+    }
+}
+
+fn node_count(expression: &Expr) -> usize {
+    1 + expression.children().iter().map(node_count).sum::<usize>()
+}
+
+impl Definition {
+    /// Replaces `{op}` in its strings.
+    pub(crate) fn fill_in_name(&mut self) {
+        let name = self.name.text.clone();
+        self.replace_in_texts("{op}", &name);
+    }
+
+    fn replace_in_texts(&mut self, placeholder: &str, replacement: &str) {
+        for text in self.texts_mut().filter(|text| text.text.contains(placeholder)) {
+            text.text = text.text.replace(placeholder, replacement);
+        }
+    }
+
+    fn texts_mut(&mut self) -> impl Iterator<Item = &mut Text> {
+        [&mut self.summary, &mut self.description, &mut self.format].into_iter().flatten().chain(&mut self.examples)
+    }
+
+    fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let Self {
+            variables, operands, results, properties, regions, traits, interfaces, effects, requirements, ..
+        } = self;
+        let fields = [variables, operands, results, properties, regions].into_iter().flatten();
+        let in_fields = fields.flat_map(|field| std::iter::once(&mut field.constraint).chain(&mut field.default));
+        in_fields.chain([traits, interfaces, effects, requirements].into_iter().flatten())
+    }
+
+    fn absorb(&mut self, other: Self) {
+        macro_rules! merge {
+            (joined: $($list:ident),*; replaced: $($single:ident),*) => {
+                $(self.$list.extend(other.$list);)*
+                $(self.$single = other.$single.or(self.$single.take());)*
+            };
+        }
+        merge!(
+            joined: examples, variables, operands, results, properties, regions, successors, traits, interfaces,
+                effects, requirements, result_names;
+            replaced: summary, description, format, syntax, verifier, default_dialect, rust_name
+        );
+    }
+}
