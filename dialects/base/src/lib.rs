@@ -1,0 +1,16 @@
+//! The builtin, func, cf and scalar dialects.
+//!
+//! Internal to Terrace: depend on the `terrace` crate instead.
+
+pub mod arith;
+pub mod builtin;
+pub mod cf;
+pub mod func;
+pub mod index;
+pub mod math;
+pub mod ub;
+
+use terrace_irdl::StaticDialect;
+
+/// The dialects of this crate.
+pub static DIALECTS: &[&StaticDialect] = &[&arith::DIALECT, &builtin::DIALECT, &cf::DIALECT, &func::DIALECT, &index::DIALECT, &math::DIALECT, &ub::DIALECT];

@@ -1,0 +1,13 @@
+//! The memref, tensor, affine and scf dialects.
+//!
+//! Internal to Terrace: depend on the `terrace` crate instead.
+
+pub mod affine;
+pub mod memref;
+pub mod scf;
+pub mod tensor;
+
+use terrace_irdl::StaticDialect;
+
+/// The dialects of this crate.
+pub static DIALECTS: &[&StaticDialect] = &[&affine::DIALECT, &memref::DIALECT, &scf::DIALECT, &tensor::DIALECT];

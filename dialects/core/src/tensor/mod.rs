@@ -1,0 +1,10 @@
+//! The `tensor` dialect.
+
+use terrace_irdl::{Natives, StaticDialect};
+
+include!(concat!(env!("OUT_DIR"), "/tensor.rs"));
+
+/// The `tensor` dialect.
+pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&terrace_dialects_base::arith::DIALECT], bind);
+
+fn bind(_natives: &mut Natives) {}

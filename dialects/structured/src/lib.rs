@@ -1,0 +1,10 @@
+//! The dialects of structured computation on tensors and vectors.
+//!
+//! Internal to Terrace: depend on the `terrace` crate instead.
+
+pub mod vector;
+
+use terrace_irdl::StaticDialect;
+
+/// The dialects of this crate.
+pub static DIALECTS: &[&StaticDialect] = &[&vector::DIALECT];

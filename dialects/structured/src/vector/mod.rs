@@ -1,0 +1,10 @@
+//! The `vector` dialect.
+
+use terrace_irdl::{Natives, StaticDialect};
+
+include!(concat!(env!("OUT_DIR"), "/vector.rs"));
+
+/// The `vector` dialect.
+pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&terrace_dialects_base::arith::DIALECT], bind);
+
+fn bind(_natives: &mut Natives) {}
