@@ -6,13 +6,21 @@ use crate::AffineExprKind::{Binary, Constant, Dim, Symbol};
 use crate::AffineOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
 use crate::{AffineExpr, AffineMap, AffineOp, Flattener, LinearForm, Variable};
 
+/// Flattening repeats the dividend of each remainder, so nested ones would otherwise grow exponentially.
+const MAX_GROWTH: u32 = 64;
+/// How deep a rebuilt sum may become, unless the expression was deeper already.
+const MAX_DEPTH: u32 = 256;
+
 impl AffineExpr {
-    /// An equal expression with like terms gathered and common factors cancelled.
+    /// An equal expression with like terms gathered and common factors cancelled, unless that is far larger.
     pub fn simplify(self) -> Self {
         let expr = if self.is_pure_affine() { self } else { cancel_symbolic_divisors(self) };
         let mut flattener = Flattener::default();
         let Some(form) = flattener.flatten(expr) else { return expr };
         let rebuilt = flattener.rebuild(&form);
+        if rebuilt.size() > expr.size().saturating_mul(MAX_GROWTH) || rebuilt.depth() > expr.depth().max(MAX_DEPTH) {
+            return expr;
+        }
         if expr.is_pure_affine() || rebuilt == expr { rebuilt } else { rebuild_by_input(&flattener, &form) }
     }
 }

@@ -74,7 +74,7 @@ impl Exact {
         let shift = (denominator.bits() + 120).saturating_sub(numerator.bits());
         let numerator = numerator << shift;
         let sticky = !(&numerator % denominator).is_zero();
-        Self::from_big(&(numerator / denominator | BigUint::from(sticky)), exponent - shift as i32)
+        Self::from_big(&((numerator / denominator) | BigUint::from(sticky)), exponent - shift as i32)
     }
 
     /// The same number with an odd significand.

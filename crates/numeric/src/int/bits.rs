@@ -1,6 +1,6 @@
 //! Bitwise operations, shifts and counts of bits.
 
-use super::{ApInt, Repr, length_below_sign, sign_extend};
+use super::{ApInt, Repr, sign_extend};
 
 impl ApInt {
     /// Bitwise and.
@@ -89,12 +89,8 @@ impl ApInt {
 
     /// How many bits the signed reading needs, its sign included.
     pub fn significant_bits(&self) -> u32 {
-        match &self.0 {
-            Repr::Small { width, .. } => {
-                (if self.is_negative() { self.not() } else { self.clone() }.active_bits() + 1).min(*width)
-            }
-            Repr::Wide { value, .. } => length_below_sign(value) as u32 + 1,
-        }
+        let below_sign = if self.is_negative() { self.not().active_bits() } else { self.active_bits() };
+        (below_sign + 1).min(self.width())
     }
 
     /// How many of the top bits equal the sign bit, itself included.

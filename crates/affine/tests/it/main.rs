@@ -1,0 +1,4 @@
+//! Tests of affine expressions, maps and sets.
+
+mod expr;
+mod map;

@@ -1,0 +1,5 @@
+//! Tests of integers and floats.
+
+mod float;
+mod int;
+mod literal;

@@ -1,0 +1,4 @@
+//! Tests of polyhedra and unions.
+
+mod brute_force;
+mod scenarios;
