@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::storage::Storage;
 use crate::symbols::SymbolIndex;
-use crate::{BlobOwner, Context, Diagnostic};
+use crate::{BlobOwner, Context, Diagnostic, ForeignResource};
 
 /// One handle space: a module, and whatever is being built for it.
 ///
@@ -16,6 +16,7 @@ pub struct Ir {
     pub(crate) revision: u64,
     context: Arc<Context>,
     blobs: BlobOwner,
+    foreign_resources: Vec<ForeignResource>,
     diagnostics: Mutex<Vec<Diagnostic>>,
 }
 
@@ -31,7 +32,15 @@ impl Ir {
     }
 
     fn with_parts(storage: Storage, symbols: SymbolIndex, context: Arc<Context>, blobs: BlobOwner) -> Self {
-        Self { storage, symbols, revision: 0, context, blobs, diagnostics: Mutex::default() }
+        Self {
+            storage,
+            symbols,
+            revision: 0,
+            context,
+            blobs,
+            foreign_resources: Vec::new(),
+            diagnostics: Mutex::default(),
+        }
     }
 
     /// The dialects, interface models and settings in force.
@@ -43,6 +52,16 @@ impl Ir {
     /// What keeps the large element data of this IR's attributes alive.
     pub fn blobs(&self) -> &BlobOwner {
         &self.blobs
+    }
+
+    /// The resources that were read along with the IR and that it does not refer to.
+    pub fn foreign_resources(&self) -> &[ForeignResource] {
+        &self.foreign_resources
+    }
+
+    /// Keeps `resources`, to be written along with the IR.
+    pub fn add_foreign_resources(&mut self, resources: impl IntoIterator<Item = ForeignResource>) {
+        self.foreign_resources.extend(resources);
     }
 
     /// Grows with every change, and goes back when a transaction is rolled back.

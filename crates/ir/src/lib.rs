@@ -10,6 +10,7 @@ mod definition;
 mod diagnostic;
 mod dominance;
 mod entities;
+mod foreign_resource;
 mod interface;
 mod ir;
 mod rewriter;
@@ -25,6 +26,7 @@ pub use definition::{
 pub use diagnostic::{Diagnostic, Severity};
 pub use dominance::{Dominance, DominatorTree};
 pub use entities::{Block, IntoValues, Op, Ops, PatternRoot, Region, TypedOp, Use, Value, ValueOwner, Walk};
+pub use foreign_resource::{ForeignResource, ResourceValue};
 pub use interface::{Interface, InterfaceId, Model, Models};
 pub use ir::Ir;
 pub use rewriter::{Event, InsertionPoint, Listener, Mapping, OpState, Rewriter, Rewritten, Transaction};

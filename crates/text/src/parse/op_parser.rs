@@ -1,0 +1,234 @@
+//! The parser that ops are given: its state, whole files, attribute dictionaries and trailing locations.
+
+use std::ops::{Deref, DerefMut};
+
+use rustc_hash::FxHashMap;
+use terrace_ir::{Dictionary, ForeignResource, Location, Name, Op, OpDef, OpState, Rewriter, Value};
+
+use super::attr_parser::{AttrParser, ParseResult};
+use super::operands::Values;
+use super::ops::{Current, KnownOp};
+use super::regions::BlockName;
+use super::scopes::{Keys, ScopedTable};
+use super::token::{Delimiter, Position, Token};
+
+const MODULE: &str = "builtin.module";
+
+/// Reads the parts of an op. It dereferences to an [`AttrParser`] for tokens, types and attributes.
+pub struct OpParser<'a> {
+    pub(super) attrs: AttrParser<'a>,
+    pub(super) rewriter: Rewriter<'a>,
+    pub(super) keys: Keys,
+    pub(super) values: Values,
+    pub(super) blocks: ScopedTable<BlockName>,
+    /// By the default dialect, where that matters, and the name as written.
+    pub(super) known_ops: FxHashMap<(Option<Name>, &'a [u8]), KnownOp>,
+    pub(super) current: Current,
+    pub(super) region_depth: u32,
+    /// Aliases that were used as locations before their definition.
+    pending_aliases: Vec<(&'a str, Position)>,
+    /// What waits for each of those, by its index.
+    awaiting_location: Vec<(Located, usize)>,
+}
+
+/// A location after an op or an argument.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum WrittenLocation {
+    Known(Location),
+    /// An index among the pending aliases.
+    Pending(usize),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Located {
+    Op(Op),
+    Argument(Value),
+}
+
+impl<'a> Deref for OpParser<'a> {
+    type Target = AttrParser<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.attrs
+    }
+}
+
+impl DerefMut for OpParser<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.attrs
+    }
+}
+
+impl<'a> OpParser<'a> {
+    pub(super) fn new(attrs: AttrParser<'a>, rewriter: Rewriter<'a>) -> Self {
+        Self {
+            attrs,
+            rewriter,
+            keys: Keys::default(),
+            values: Values::default(),
+            blocks: ScopedTable::default(),
+            known_ops: FxHashMap::default(),
+            current: Current::top_level(),
+            region_depth: 0,
+            pending_aliases: Vec::new(),
+            awaiting_location: Vec::new(),
+        }
+    }
+
+    /// For building what the text leaves out. It starts with no insertion point and with the op's location.
+    #[inline]
+    pub fn rewriter(&mut self) -> &mut Rewriter<'a> {
+        &mut self.rewriter
+    }
+
+    /// The IR being built.
+    #[inline]
+    pub fn ir(&self) -> &terrace_ir::Ir {
+        &self.rewriter
+    }
+
+    /// Like [`AttrParser::comma_list`], for items that are parts of an op.
+    #[inline]
+    pub fn comma_list(&mut self, delimiter: Delimiter, mut item: impl FnMut(&mut Self) -> ParseResult) -> ParseResult {
+        let mut more = self.open_list(delimiter)?;
+        while more {
+            item(self)?;
+            more = self.continue_list(delimiter)?;
+        }
+        Ok(())
+    }
+
+    /// Like [`comma_list`](Self::comma_list), and collects the items.
+    pub fn collect_list<T, List: Default + Extend<T>>(
+        &mut self,
+        delimiter: Delimiter,
+        mut item: impl FnMut(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<List> {
+        let mut list = List::default();
+        self.comma_list(delimiter, |parser| item(parser).map(|item| list.extend([item])))?;
+        Ok(list)
+    }
+
+    /// `{name = value}`, if a brace is next. A name of one of the op's properties sets that property.
+    #[inline]
+    pub fn parse_attr_dict(&mut self, state: &mut OpState) -> ParseResult {
+        if self.at(Token::LBrace) { self.parse_attributes_into(state) } else { Ok(()) }
+    }
+
+    /// `attributes {name = value}`, if that keyword is next.
+    pub fn parse_attr_dict_with_keyword(&mut self, state: &mut OpState) -> ParseResult {
+        if self.eat_keyword("attributes") { self.parse_attributes_into(state) } else { Ok(()) }
+    }
+
+    fn parse_attributes_into(&mut self, state: &mut OpState) -> ParseResult {
+        let earlier = state.discardable.unwrap_or_default();
+        let mut discardable = smallvec::SmallVec::<[_; 8]>::from_slice(earlier.entries());
+        for (name, value, position) in self.parse_entries()? {
+            let previous = match property_slot(state.def, &name) {
+                Some(slot) => state.properties[slot].replace(value),
+                None => {
+                    discardable.push((name, value));
+                    earlier.get(&name)
+                }
+            };
+            if previous.is_some() {
+                return Err(self.error_at(position, format_args!("attribute '{name}' is given more than once")));
+            }
+        }
+        state.discardable = (!discardable.is_empty()).then(|| Dictionary::new(discardable));
+        Ok(())
+    }
+
+    /// `loc(…)`, if that is next. Here alone, an alias may come before its definition.
+    #[inline]
+    pub(super) fn parse_trailing_location(&mut self) -> ParseResult<Option<WrittenLocation>> {
+        if !self.eat_keyword("loc") {
+            return Ok(None);
+        }
+        self.expect(Token::LParen)?;
+        let location =
+            if self.at(Token::HashName) && self.at_alias() && self.aliases.attribute(self.lexer.text()).is_none() {
+                self.pending_aliases.push((self.attrs.lexer.text(), self.position()));
+                self.advance();
+                WrittenLocation::Pending(self.pending_aliases.len() - 1)
+            } else {
+                WrittenLocation::Known(self.parse_location()?)
+            };
+        self.expect(Token::RParen)?;
+        Ok(Some(location))
+    }
+
+    /// Gives `target` its written location, now or at the end of the file.
+    pub(super) fn locate(&mut self, target: Located, location: WrittenLocation) {
+        match (location, target) {
+            (WrittenLocation::Pending(alias), _) => self.awaiting_location.push((target, alias)),
+            (WrittenLocation::Known(location), Located::Op(op)) if op.is_alive(&self.rewriter) => {
+                self.rewriter.set_location(op, location);
+            }
+            (WrittenLocation::Known(location), Located::Argument(value)) if value.is_alive(&self.rewriter) => {
+                self.rewriter.set_argument_location(value, location);
+            }
+            (WrittenLocation::Known(_), _) => {}
+        }
+    }
+
+    fn resolve_pending_locations(&mut self) -> ParseResult {
+        let resolve = |&(name, position): &(&str, Position)| {
+            let attr = self.aliases.attribute(name);
+            let attr =
+                attr.ok_or_else(|| self.error_at(position, format_args!("undefined location alias '{name}'")))?;
+            attr.as_location().ok_or_else(|| self.error_at(position, format_args!("'{name}' is not a location")))
+        };
+        let locations = self.pending_aliases.iter().map(resolve).collect::<ParseResult<Vec<_>>>()?;
+        for (target, alias) in std::mem::take(&mut self.awaiting_location) {
+            self.locate(target, WrittenLocation::Known(locations[alias]));
+        }
+        Ok(())
+    }
+
+    pub(super) fn parse_file(mut self) -> ParseResult<(Op, Vec<ForeignResource>)> {
+        let (body, block_scope) = (self.rewriter.create_detached_block(), self.blocks.enter(true));
+        let mut resources = Vec::new();
+        loop {
+            match self.peek() {
+                Token::End => break,
+                Token::HashName | Token::BangName => self.parse_alias_definition()?,
+                Token::MetadataBegin => self.parse_file_metadata(&mut resources)?,
+                _ => drop(self.parse_op(body)?),
+            }
+            self.report_progress();
+        }
+        self.finish_values()?;
+        self.leave_block_scope(block_scope)?;
+        self.resolve_pending_locations()?;
+
+        let rewriter = &mut self.rewriter;
+        if let Some(op) =
+            body.first_op(rewriter).filter(|op| op.next(rewriter).is_none() && op.name(rewriter) == MODULE)
+        {
+            rewriter.detach_op(op);
+            rewriter.erase_block(body);
+            return Ok((op, resources));
+        }
+        let def = self.attrs.context.op_def(MODULE).unwrap_or_else(|| OpDef::unregistered(MODULE.into()));
+        let (mut module, region) = (OpState::new(def), rewriter.create_region());
+        rewriter.move_block(body, region, None);
+        module.regions.push(region);
+        module.location = Some(self.attrs.location_of(Position::default()));
+        Ok((rewriter.create(&module), resources))
+    }
+}
+
+/// The slot of the property that is written `name`, which may be the old spelling of the segment sizes.
+pub(super) fn property_slot(def: &OpDef, name: &str) -> Option<usize> {
+    if !def.is_registered() {
+        return None;
+    }
+    def.property_slot(name).or_else(|| match name {
+        "operand_segment_sizes" => def.operand_segments_slot(),
+        "result_segment_sizes" => def.result_segments_slot(),
+        _ => None,
+    })
+}
