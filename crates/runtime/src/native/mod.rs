@@ -1,0 +1,19 @@
+//! The memory of compiled code, and the services that it asks for.
+//!
+//! Every compiled function is given a [`Process`]. For what it does not do itself it calls [`serve`] with the number of
+//! a [`Service`] and a buffer of words. If that fails, the function returns at once, and so do its callers.
+//!
+//! A memref points to the [`Extent`] of its allocation. Extents outlive what they describe, so checking an address
+//! against one is enough to keep an access inside live memory, whatever views and casts came before.
+
+#![allow(unsafe_code, reason = "compiled code hands over raw addresses")]
+
+mod descriptor;
+mod heap;
+mod process;
+mod service;
+
+pub use descriptor::DescriptorWord;
+pub use heap::{Extent, Heap, Lifetime};
+pub use process::{Process, ServiceFailure, serve};
+pub use service::{CustomService, Service};
