@@ -1,0 +1,18 @@
+//! The pass manager, the drivers that apply patterns, and the passes that know no dialect.
+//!
+//! Internal to Terrace: depend on the `terrace` crate instead.
+
+mod equivalence;
+mod manager;
+mod regions;
+mod rewrite;
+mod side_table;
+mod suggest;
+mod transforms;
+
+pub use equivalence::{are_equivalent, merge_duplicate};
+pub use manager::*;
+pub use regions::{erase_dead_code, erase_unreachable_blocks, merge_identical_blocks};
+pub use rewrite::*;
+pub use suggest::did_you_mean;
+pub use transforms::*;
