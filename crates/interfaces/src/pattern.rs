@@ -57,7 +57,7 @@ impl Pattern {
     #[inline]
     pub fn apply(&self, rw: &mut Rewriter, op: Op) -> Option<Rewritten> {
         rw.focus(op);
-        rw.step(self.name, |rw| (self.rewrite)(op, rw))
+        rw.step_on(self.name, op, |rw| (self.rewrite)(op, rw))
     }
 }
 

@@ -61,6 +61,8 @@ pub enum Event<'a> {
     StepStarted {
         /// The pattern, fold or transformation.
         name: &'static str,
+        /// The op that it is tried on, if it says.
+        op: Option<Op>,
     },
     /// The innermost step is over.
     StepFinished {

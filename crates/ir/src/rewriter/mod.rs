@@ -21,7 +21,7 @@ pub use position::InsertionPoint;
 pub use state::OpState;
 pub use transaction::Transaction;
 
-use crate::{Ir, Location, Value};
+use crate::{Ir, Location, Op, Value};
 
 /// Says that a rewrite changed the IR. A pattern returns `Some(Rewritten)` if it did and `None` if it did not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +62,18 @@ impl<'ir> Rewriter<'ir> {
     /// `rewrite` returns `None` if it does not apply, and must then have changed nothing.
     #[inline]
     pub fn step<T>(&mut self, name: &'static str, rewrite: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        self.notify(Event::StepStarted { name });
+        self.step_on(name, None, rewrite)
+    }
+
+    /// Like [`Rewriter::step`], and tells the listeners which op is to be rewritten.
+    #[inline]
+    pub fn step_on<T>(
+        &mut self,
+        name: &'static str,
+        op: impl Into<Option<Op>>,
+        rewrite: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
+        self.notify(Event::StepStarted { name, op: op.into() });
         let outcome = rewrite(self);
         self.notify(Event::StepFinished { applied: outcome.is_some() });
         outcome
