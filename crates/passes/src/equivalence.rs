@@ -30,7 +30,9 @@ pub(crate) fn fuse_location(rw: &mut Rewriter, kept: Op, other: Location) {
 /// Whether two ops differ at most in their locations and in the order of commutative operands.
 pub fn are_equivalent(ir: &Ir, a: Op, b: Op) -> bool {
     if a.region_count(ir) == 0 {
-        return have_same_head(ir, a, b) && have_same_operands(ir, a, b, |value| value) && a.successors(ir) == b.successors(ir);
+        return have_same_head(ir, a, b)
+            && have_same_operands(ir, a, b, |value| value)
+            && a.successors(ir) == b.successors(ir);
     }
     let mut mapping = Mapping::new();
     let pairs = || a.walk(ir).zip(b.walk(ir));

@@ -11,6 +11,10 @@ pub mod math;
 pub mod ub;
 
 use terrace_irdl::StaticDialect;
+use terrace_passes::PassRegistry;
 
 /// The dialects of this crate.
 pub static DIALECTS: &[&StaticDialect] = &[&arith::DIALECT, &builtin::DIALECT, &cf::DIALECT, &func::DIALECT, &index::DIALECT, &math::DIALECT, &ub::DIALECT];
+
+/// Registers the passes of this crate.
+pub fn register_passes(_registry: &mut PassRegistry) {}

@@ -8,6 +8,10 @@ pub mod scf;
 pub mod tensor;
 
 use terrace_irdl::StaticDialect;
+use terrace_passes::PassRegistry;
 
 /// The dialects of this crate.
 pub static DIALECTS: &[&StaticDialect] = &[&affine::DIALECT, &memref::DIALECT, &scf::DIALECT, &tensor::DIALECT];
+
+/// Registers the passes of this crate.
+pub fn register_passes(_registry: &mut PassRegistry) {}

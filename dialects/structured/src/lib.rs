@@ -5,6 +5,10 @@
 pub mod vector;
 
 use terrace_irdl::StaticDialect;
+use terrace_passes::PassRegistry;
 
 /// The dialects of this crate.
 pub static DIALECTS: &[&StaticDialect] = &[&vector::DIALECT];
+
+/// Registers the passes of this crate.
+pub fn register_passes(_registry: &mut PassRegistry) {}

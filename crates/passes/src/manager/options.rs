@@ -109,7 +109,8 @@ pub struct Options<'a> {
 impl<'a> Options<'a> {
     pub(super) fn parse(text: &'a str) -> Result<Self, PipelineError> {
         let items = split_outside_brackets(unquote(text.trim()), char::is_whitespace)?;
-        let given = items.into_iter().filter(|item| !item.is_empty()).map(|item| item.split_once('=').unwrap_or((item, "")));
+        let given =
+            items.into_iter().filter(|item| !item.is_empty()).map(|item| item.split_once('=').unwrap_or((item, "")));
         Ok(Self { given: given.collect(), ..Self::none() })
     }
 

@@ -74,7 +74,8 @@ impl Pipeline {
             }
             let (name, options) = bracketed(element, '{', '}').unwrap_or((element, ""));
             let info = registry.find(name)?;
-            if let Some(needed) = info.anchor().op_name().filter(|&needed| self.anchor().is_some_and(|op| op != needed)) {
+            if let Some(needed) = info.anchor().op_name().filter(|&needed| self.anchor().is_some_and(|op| op != needed))
+            {
                 let advice = format!("pass '{name}' runs on '{needed}': nest it, as in '{needed}({element})'");
                 return Err(PipelineError::new(advice));
             }

@@ -58,7 +58,12 @@ impl PassInfo {
         options.declared()
     }
 
-    pub(super) fn add_to(&self, pipeline: &mut Pipeline, options: &str, registry: &PassRegistry) -> Result<(), PipelineError> {
+    pub(super) fn add_to(
+        &self,
+        pipeline: &mut Pipeline,
+        options: &str,
+        registry: &PassRegistry,
+    ) -> Result<(), PipelineError> {
         let mut options = Options::parse(options)?;
         let built = (self.build)(&mut options);
         let options = options.finish(self.name)?;
@@ -88,7 +93,12 @@ impl PassRegistry {
     }
 
     /// Registers a pass that has no options, in place of any other of that name.
-    pub fn add(&mut self, name: &'static str, summary: &'static str, pass: impl Pass + Clone + 'static) -> &mut PassInfo {
+    pub fn add(
+        &mut self,
+        name: &'static str,
+        summary: &'static str,
+        pass: impl Pass + Clone + 'static,
+    ) -> &mut PassInfo {
         self.add_with_options(name, summary, move |_| pass.clone())
     }
 

@@ -67,7 +67,13 @@ impl PassManager {
         self.run_anchored(&mut Rewriter::new(ir), root, pipeline, &mut log)
     }
 
-    pub(super) fn run_anchored(&self, rw: &mut Rewriter, op: Op, pipeline: &Pipeline, log: &mut dyn Log) -> Result<(), Diagnostic> {
+    pub(super) fn run_anchored(
+        &self,
+        rw: &mut Rewriter,
+        op: Op,
+        pipeline: &Pipeline,
+        log: &mut dyn Log,
+    ) -> Result<(), Diagnostic> {
         match pipeline.anchor() {
             Some(anchor) if anchor != op.name(rw) => Err(op.error(rw, format!("cannot run a pipeline for '{anchor}'"))),
             _ => self.run_steps(rw, op, pipeline, &mut Analyses::default(), log),
@@ -121,7 +127,13 @@ impl PassManager {
         emit_all_but_last(rw, errors)
     }
 
-    fn run_instrumented(&self, rw: &mut Rewriter, op: Op, cx: &mut PassContext, depth: usize) -> Result<(), Diagnostic> {
+    fn run_instrumented(
+        &self,
+        rw: &mut Rewriter,
+        op: Op,
+        cx: &mut PassContext,
+        depth: usize,
+    ) -> Result<(), Diagnostic> {
         match self.instrumentations.get(depth) {
             Some(outer) => outer.around_pass(rw, op, cx, &mut |rw, cx| self.run_instrumented(rw, op, cx, depth + 1)),
             None => self.run_pass(rw, op, cx),
@@ -136,7 +148,8 @@ impl PassManager {
             if !self.verifies || rw.revision() == revision {
                 return Ok(());
             }
-            let blame = |error: Diagnostic| error.with_note(Location::unknown(), format!("after pass '{}'", pass.name()));
+            let blame =
+                |error: Diagnostic| error.with_note(Location::unknown(), format!("after pass '{}'", pass.name()));
             verify(rw, op).or_else(|errors| emit_all_but_last(rw, errors.into_iter().map(blame).collect()))
         };
         let outcome = catch_unwind(AssertUnwindSafe(run_and_verify));
@@ -180,7 +193,13 @@ fn check_anchors(ir: &Ir, pipeline: &Pipeline) -> Result<(), Diagnostic> {
         && !dialect.allows_unknown()
     {
         let suggestion = crate::did_you_mean(&anchor, dialect.ops().iter().map(|op| op.name().as_str()));
-        return Err(Diagnostic::error(Location::unknown(), format!("there is no op '{anchor}' to run passes on{suggestion}")));
+        return Err(Diagnostic::error(
+            Location::unknown(),
+            format!("there is no op '{anchor}' to run passes on{suggestion}"),
+        ));
     }
-    pipeline.steps.iter().try_for_each(|step| if let Step::Nested(nested) = step { check_anchors(ir, nested) } else { Ok(()) })
+    pipeline
+        .steps
+        .iter()
+        .try_for_each(|step| if let Step::Nested(nested) = step { check_anchors(ir, nested) } else { Ok(()) })
 }

@@ -43,7 +43,9 @@ fn may_hold_dead_code(ir: &Ir, root: Region) -> bool {
             || !region.has_ssa_dominance(ir) && region.ops(ir).any(|op| op.result_count(ir) > 0)
     };
     may_cycle(root)
-        || root.walk(ir).any(|op| is_trivially_dead(ir, op) || op.region_count(ir) > 0 && op.regions(ir).into_iter().any(may_cycle))
+        || root
+            .walk(ir)
+            .any(|op| is_trivially_dead(ir, op) || op.region_count(ir) > 0 && op.regions(ir).into_iter().any(may_cycle))
 }
 
 #[derive(Default)]
@@ -81,7 +83,8 @@ impl Liveness {
         let mut is_forwarded = vec![false; op.operand_count(ir)];
         for (successor, block) in op.successors(ir).into_iter().enumerate() {
             is_forwarded[branch.forwarded_range(ir, op, successor)].fill(true);
-            self.pending.extend((0..branch.produced_count(ir, op, successor)).map(|position| block.argument(ir, position)));
+            self.pending
+                .extend((0..branch.produced_count(ir, op, successor)).map(|position| block.argument(ir, position)));
         }
         self.pending.extend(op.iter_operands(ir).zip(is_forwarded).filter(|entry| !entry.1).map(|entry| entry.0));
     }
@@ -95,7 +98,8 @@ impl Liveness {
     /// Leaves out what lies inside a dead op.
     fn dead_ops_and_blocks_with_dead_arguments(&self, ir: &Ir, root: Region) -> (Vec<Op>, Vec<Block>) {
         let (mut ops, mut blocks, mut regions) = (Vec::new(), Vec::new(), vec![root]);
-        let has_dead_argument = |block: &Block| block.arguments(ir).iter().any(|argument| !self.arguments.contains(argument));
+        let has_dead_argument =
+            |block: &Block| block.arguments(ir).iter().any(|argument| !self.arguments.contains(argument));
         while let Some(region) = regions.pop() {
             blocks.extend(region.blocks(ir).skip(1).filter(has_dead_argument));
             for op in region.ops(ir) {

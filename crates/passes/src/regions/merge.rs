@@ -55,7 +55,8 @@ impl Shape {
             hash_head(ir, op, &mut hasher);
             op.operand_count(ir).hash(&mut hasher);
         }
-        let classify = |value: Value| numbers.get(&value).map_or(Operand::Outside(value.ty(ir)), |&own| Operand::Own(own));
+        let classify =
+            |value: Value| numbers.get(&value).map_or(Operand::Outside(value.ty(ir)), |&own| Operand::Own(own));
         Some(Self {
             successors: block.successors(ir),
             argument_types: block.argument_types(ir),

@@ -30,7 +30,8 @@ fn drop_passed_values(rw: &mut Rewriter, block: Block, dropped: impl Fn(usize) -
         let (op, successor) = (edge.op(), edge.position());
         if let Some(branch) = op.interface::<dyn Branch>(rw) {
             let passed = (branch.produced_count(rw, op, successor)..).zip(branch.forwarded(rw, op, successor));
-            let kept: List<Value> = passed.filter(|&(position, _)| !dropped(position)).map(|(_, value)| value).collect();
+            let kept: List<Value> =
+                passed.filter(|&(position, _)| !dropped(position)).map(|(_, value)| value).collect();
             branch.set_forwarded(rw, op, successor, &kept);
         }
     }

@@ -48,7 +48,14 @@ impl Folder {
     }
 
     /// The constant `value` of type `ty` as `dialect` makes it, for use in `block`. A new one gets the current location.
-    pub fn constant(&mut self, rw: &mut Rewriter, block: Block, dialect: Name, value: Attribute, ty: Type) -> Option<Value> {
+    pub fn constant(
+        &mut self,
+        rw: &mut Rewriter,
+        block: Block,
+        dialect: Name,
+        value: Attribute,
+        ty: Type,
+    ) -> Option<Value> {
         let home = home_of(rw, block);
         let key = (home, dialect, value, ty);
         if let Some(known) = self.find(rw, &key) {
@@ -95,7 +102,8 @@ impl Folder {
     }
 
     fn hoist(&self, rw: &mut Rewriter, op: Op, home: Block) {
-        let leads = op.parent_block(rw) == Some(home) && op.previous(rw).is_none_or(|other| self.owned.contains(&other));
+        let leads =
+            op.parent_block(rw) == Some(home) && op.previous(rw).is_none_or(|other| self.owned.contains(&other));
         if !leads {
             rw.step_on("hoist_constant", op, |rw| {
                 rw.move_op(op, InsertionPoint::start(rw, home));

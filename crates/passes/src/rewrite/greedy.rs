@@ -140,7 +140,8 @@ fn new_worklist(scope: Option<Region>, existing: impl Iterator<Item = Op>, confi
 
 fn common_region(ir: &Ir, ops: &[Op]) -> Option<Region> {
     let widen = |region: Region, &op: &Op| {
-        std::iter::successors(Some(region), |inner| inner.parent_region(ir)).find(|outer| outer.ancestor_of(ir, op).is_some())
+        std::iter::successors(Some(region), |inner| inner.parent_region(ir))
+            .find(|outer| outer.ancestor_of(ir, op).is_some())
     };
     ops.iter().try_fold(ops.first()?.parent_region(ir)?, widen)
 }

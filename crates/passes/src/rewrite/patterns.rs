@@ -53,8 +53,16 @@ impl FrozenPatterns {
 
     fn of_dialect(&self, context: &Context, dialect: Name) -> Option<Arc<Group>> {
         let wanted = self.canonical.as_ref()?;
-        let gather = || group(canonicalization_of(context, dialect).patterns().iter().filter(|pattern| wanted(pattern)));
-        Some(self.by_dialect.lock().unwrap_or_else(PoisonError::into_inner).entry(dialect).or_insert_with(gather).clone())
+        let gather =
+            || group(canonicalization_of(context, dialect).patterns().iter().filter(|pattern| wanted(pattern)));
+        Some(
+            self.by_dialect
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(dialect)
+                .or_insert_with(gather)
+                .clone(),
+        )
     }
 }
 

@@ -16,7 +16,12 @@ pub enum WalkOrder {
 
 /// Offers each op that is inside `root` now to the patterns, once. Nothing is folded or erased besides, and ops that
 /// the patterns create are not visited. Returns whether any pattern applied.
-pub fn apply_patterns_once(rw: &mut Rewriter, root: Op, patterns: &FrozenPatterns, order: WalkOrder) -> Result<bool, Diagnostic> {
+pub fn apply_patterns_once(
+    rw: &mut Rewriter,
+    root: Op,
+    patterns: &FrozenPatterns,
+    order: WalkOrder,
+) -> Result<bool, Diagnostic> {
     let ops = match order {
         WalkOrder::OuterFirst => root.walk(rw).collect(),
         WalkOrder::InnerFirst => root.post_order(rw),

@@ -23,9 +23,18 @@ impl Canonicalize {
         let levels = [("normal", Normal), ("disabled", Disabled), ("aggressive", Aggressive)];
         let config = GreedyConfig {
             top_down: options.get("top-down", true, "Visit ops from first to last"),
-            region_simplification: options.choice("region-simplify", &levels, "Erase dead code; if aggressive, merge blocks too"),
+            region_simplification: options.choice(
+                "region-simplify",
+                &levels,
+                "Erase dead code; if aggressive, merge blocks too",
+            ),
             max_iterations: limit(options, "max-iterations", 10, "How often all ops are visited, or -1 for no limit"),
-            max_rewrites: limit(options, "max-num-rewrites", -1, "How many patterns an iteration applies, or -1 for no limit"),
+            max_rewrites: limit(
+                options,
+                "max-num-rewrites",
+                -1,
+                "How many patterns an iteration applies, or -1 for no limit",
+            ),
             ..GreedyConfig::default()
         };
         let must_converge = options.get("test-convergence", false, "Fail if a limit is reached");
@@ -41,7 +50,8 @@ impl Canonicalize {
     }
 
     fn check_names(&self, context: &Context) -> Result<(), Diagnostic> {
-        let names_of = |dialect| canonicalization_of(context, dialect).patterns().iter().map(Pattern::name).collect::<Vec<_>>();
+        let names_of =
+            |dialect| canonicalization_of(context, dialect).patterns().iter().map(Pattern::name).collect::<Vec<_>>();
         let known: Vec<&str> = context.dialect_names().into_iter().flat_map(names_of).collect();
         self.named.iter().find(|name| !known.contains(&name.as_str())).map_or(Ok(()), |unknown| {
             let message = format!("there is no canonicalization pattern '{unknown}'{}", did_you_mean(unknown, &known));

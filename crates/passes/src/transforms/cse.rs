@@ -160,12 +160,15 @@ impl Cse {
             return self.entered.push(Known { hash, op, era });
         };
         self.merged += 1;
-        rw.step_on("cse", op, |rw| Some(if is_ordered { merge_duplicate(rw, op, kept) } else { self.merge_in_graph(rw, op, kept) }));
+        rw.step_on("cse", op, |rw| {
+            Some(if is_ordered { merge_duplicate(rw, op, kept) } else { self.merge_in_graph(rw, op, kept) })
+        });
     }
 
     /// In a graph, a user may have been entered already. It keeps its operands, by which it is known.
     fn merge_in_graph(&self, rw: &mut Rewriter, duplicate: Op, kept: Op) -> Rewritten {
-        let is_entered = |ir: &Ir, user: Op| self.known.find(hash_in_era(ir, user, self.era), |known| known.op == user).is_some();
+        let is_entered =
+            |ir: &Ir, user: Op| self.known.find(hash_in_era(ir, user, self.era), |known| known.op == user).is_some();
         if !duplicate.users(rw).any(|user| is_entered(rw, user)) {
             return merge_duplicate(rw, duplicate, kept);
         }
