@@ -52,7 +52,7 @@ pub(crate) struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     /// Starts at the first token of `source`, whose first line has the number `line`.
     pub(crate) fn new(source: &'a [u8], line: u32) -> Self {
-        let start = if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+        let start = text_start(source);
         let mut lexer = Self {
             source,
             token: Token::End,
@@ -123,10 +123,10 @@ impl<'a> Lexer<'a> {
     pub(crate) fn gap_position(&self) -> Position {
         let before = &self.source[..self.previous_end];
         let lines = memchr::memchr_iter(b'\n', &self.source[self.previous_end..self.start]).count();
-        if lines == 0 || before.is_empty() {
+        if lines == 0 || before.len() == text_start(before) {
             return self.position();
         }
-        let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+        let line_start = memchr::memrchr(b'\n', before).map_or(text_start(before), |newline| newline + 1);
         Position { line: self.line.saturating_sub(lines as u32), column: column(before.len() - line_start) }
     }
 
@@ -258,6 +258,12 @@ impl<'a> Lexer<'a> {
             Err(complaint) => self.invalid(complaint, from),
         }
     }
+}
+
+/// The offset after the byte-order mark, if there is one.
+fn text_start(source: &[u8]) -> usize {
+    const MARK: &str = "\u{feff}";
+    if source.starts_with(MARK.as_bytes()) { MARK.len() } else { 0 }
 }
 
 #[inline]

@@ -101,7 +101,7 @@ impl OpParser<'_> {
         }
         let refuse = |problem: &str| self.error_at(position, format_args!("'{}' op {problem}", state.def.name()));
         let dictionary = properties.as_dictionary().ok_or_else(|| refuse("needs a dictionary as its properties"))?;
-        if state.properties.is_empty() && !dictionary.is_empty() {
+        if state.properties.is_empty() {
             return Err(refuse("has no properties"));
         }
         for &(name, value) in dictionary.entries() {

@@ -1,6 +1,6 @@
 //! Regions, blocks, their arguments, and successors.
 
-use terrace_ir::{Block, Dictionary, List, Region, Type, Value};
+use terrace_ir::{Block, Dictionary, InsertionPoint, List, OpDef, OpState, Region, Trait, Type, Value};
 
 use super::attr_parser::ParseResult;
 use super::op_parser::{Located, OpParser, WrittenLocation};
@@ -72,7 +72,7 @@ impl OpParser<'_> {
         if self.at(Token::LParen) { self.parse_assignment_list() } else { Ok(Default::default()) }
     }
 
-    /// `{ blocks }`, as a new region for [`OpState::regions`](terrace_ir::OpState::regions). `{}` has no block unless
+    /// `{ blocks }`, as a new region for [`OpState::regions`]. `{}` has no block unless
     /// there are `arguments`.
     pub fn parse_region(&mut self, arguments: &[Argument]) -> ParseResult<Region> {
         self.parse_scoped_region(arguments, false)
@@ -86,6 +86,16 @@ impl OpParser<'_> {
     /// A region that does not see the names outside it, and so may use them again.
     pub fn parse_shadowing_region(&mut self, arguments: &[Argument]) -> ParseResult<Region> {
         self.parse_scoped_region(arguments, true)
+    }
+
+    /// Ends the last block of `region` with a `terminator` that has no operands, unless it already has a terminator.
+    /// An empty region gets a block first.
+    pub fn ensure_terminator(&mut self, region: Region, terminator: &'static OpDef) {
+        let rewriter = &mut self.rewriter;
+        let block = region.last_block(rewriter).unwrap_or_else(|| rewriter.append_block(region, &[]));
+        if !block.last_op(rewriter).is_some_and(|op| op.has_trait(rewriter, Trait::Terminator)) {
+            rewriter.at(InsertionPoint::End(block), |rewriter| rewriter.create(&OpState::new(terminator)));
+        }
     }
 
     /// `^name`

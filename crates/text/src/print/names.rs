@@ -54,11 +54,9 @@ impl Names {
     pub(super) fn new(ir: &Ir, root: Op, generic: bool) -> Self {
         // Zeroed memory costs nothing until it is touched, so a small op in a large module stays cheap.
         let (values, blocks) = (vec![[0; 2]; ir.value_indices().end], vec![0; ir.block_indices().end]);
-        let mut namer = Namer { names: Self { values, blocks, ..Self::default() }, generic, ..Namer::blank() };
+        let mut namer = Namer { names: Self { values, blocks, ..Self::default() }, generic, ..Namer::default() };
         namer.name_results(ir, root);
-        let mut pending = root.regions(ir).into_vec();
-        namer.counts = Counts::default();
-        namer.name_regions(ir, &mut pending, 0);
+        namer.name_regions(ir, &mut root.regions(ir).into_vec(), 0);
         namer.names
     }
 
@@ -139,6 +137,7 @@ struct Counts {
 }
 
 /// Takes the names that an [`AsmNames`] model suggests.
+#[derive(Default)]
 pub struct Namer {
     names: Names,
     generic: bool,
@@ -153,19 +152,6 @@ pub struct Namer {
 }
 
 impl Namer {
-    fn blank() -> Self {
-        Self {
-            names: Names::default(),
-            generic: false,
-            counts: Counts::default(),
-            taken: HashTable::new(),
-            taken_order: Vec::new(),
-            shadows_arguments: false,
-            suggestion: Vec::new(),
-            candidate: Vec::new(),
-        }
-    }
-
     /// Suggests `name`, without its `%`, for `value`. An empty name asks for a number. `format_args!` avoids a `String`.
     pub fn value(&mut self, value: Value, name: impl Display) {
         self.prepare(name);

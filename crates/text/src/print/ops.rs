@@ -1,6 +1,6 @@
 //! Whole ops, regions and blocks.
 
-use terrace_ir::{Block, Child, List, Name, Op, Region, Trait};
+use terrace_ir::{Block, Child, List, Op, Region, Trait};
 
 use super::op_printer::{OpPrinter, RegionStyle};
 use crate::OpSyntax;
@@ -93,7 +93,7 @@ impl OpPrinter<'_> {
             return self.text("{...}");
         }
         let ir = self.ir();
-        let default_dialect: Option<Name> = region.parent_op(ir).and_then(|op| op.def(ir).default_dialect());
+        let default_dialect = region.parent_op(ir).and_then(|op| op.def(ir).default_dialect());
         let outer_dialect = std::mem::replace(&mut self.place.default_dialect, default_dialect);
         self.text("{\n");
         for (position, block) in region.blocks(ir).enumerate() {
@@ -115,6 +115,11 @@ impl OpPrinter<'_> {
         self.indentation();
         self.text("}");
         self.place.default_dialect = outer_dialect;
+        if !self.place.shadows.is_empty() {
+            for argument in region.arguments(ir) {
+                self.place.shadows.remove(&argument);
+            }
+        }
     }
 
     #[inline]
