@@ -1,6 +1,6 @@
 //! MLIR's textual form: the parser, the printer, and the hooks through which dialects give their syntax.
 //!
-//! [`parse`] reads a [`Source`] and [`print`] writes an op. No op's custom form is known here: an op has one if it
+//! [`parse()`] reads a [`Source`] and [`print()`] writes an op. No op's custom form is known here: an op has one if it
 //! implements [`OpSyntax`], which is handed an [`OpParser`] or an [`OpPrinter`].
 //!
 //! Both directions recurse on nesting. Input at [`MAX_REGION_DEPTH`] needs a larger stack than a thread's default.

@@ -60,9 +60,8 @@ impl<'a> Inputs<'a> {
     fn parse_constraint(&self, parser: &mut AttrParser<'a>) -> ParseResult<(AffineExpr, bool)> {
         let lhs = self.parse_expr(parser)?;
         let relation = parser.peek();
-        if !(matches!(relation, Token::Greater | Token::Less | Token::Equal) && parser.eat(relation))
-            || !parser.eat(Token::Equal)
-        {
+        let is_relation = matches!(relation, Token::Greater | Token::Less | Token::Equal);
+        if !(is_relation && parser.eat(relation) && parser.eat(Token::Equal)) {
             return Err(parser.expected("'>=', '<=' or '=='"));
         }
         let rhs = self.parse_expr(parser)?;

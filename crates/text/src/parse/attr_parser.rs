@@ -10,7 +10,7 @@ use terrace_ir::{Context, Diagnostic};
 use super::Source;
 use super::aliases::Aliases;
 use super::lexer::{Lexer, unescape};
-use super::token::{Delimiter, Position, Token};
+use super::token::{Position, Token};
 
 /// The result of a step of parsing.
 pub type ParseResult<T = ()> = Result<T, Diagnostic>;
@@ -275,49 +275,6 @@ impl<'a> AttrParser<'a> {
         text.ok_or_else(|| self.error_at(position, "this text must be valid UTF-8"))
     }
 
-    /// Items with commas between them. There may be none only inside a delimiter.
-    #[inline]
-    pub fn comma_list(&mut self, delimiter: Delimiter, mut item: impl FnMut(&mut Self) -> ParseResult) -> ParseResult {
-        let mut more = self.open_list(delimiter)?;
-        while more {
-            item(self)?;
-            more = self.continue_list(delimiter)?;
-        }
-        Ok(())
-    }
-
-    /// Like [`comma_list`](Self::comma_list), and collects the items.
-    pub fn collect_list<T, List: Default + Extend<T>>(
-        &mut self,
-        delimiter: Delimiter,
-        mut item: impl FnMut(&mut Self) -> ParseResult<T>,
-    ) -> ParseResult<List> {
-        let mut list = List::default();
-        self.comma_list(delimiter, |parser| item(parser).map(|item| list.extend([item])))?;
-        Ok(list)
-    }
-
-    /// Consumes the start of a list, and says whether an item follows.
-    #[inline]
-    pub(super) fn open_list(&mut self, delimiter: Delimiter) -> ParseResult<bool> {
-        let Some((open, close)) = delimiter.tokens() else { return Ok(true) };
-        if delimiter.is_optional() && !self.at(open) {
-            return Ok(false);
-        }
-        self.expect(open)?;
-        Ok(!self.eat(close))
-    }
-
-    /// Consumes what follows an item, and says whether another follows.
-    #[inline]
-    pub(super) fn continue_list(&mut self, delimiter: Delimiter) -> ParseResult<bool> {
-        match delimiter.tokens() {
-            _ if self.eat(Token::Comma) => Ok(true),
-            Some((_, close)) if !self.eat(close) => Err(self.expected(format_args!("',' or {close}"))),
-            _ => Ok(false),
-        }
-    }
-
     /// `< inside >`
     pub fn in_angles<T>(&mut self, inside: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         self.expect(Token::Less)?;
@@ -334,7 +291,7 @@ impl<'a> AttrParser<'a> {
         Ok(result)
     }
 
-    /// Runs `inside` one level deeper. Syntax that calls itself goes through here, so that it cannot overflow the stack.
+    /// Runs `inside` one level deeper. Recursive syntax goes through here, so that it cannot overflow the stack.
     #[inline]
     pub fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         self.check_depth(self.depth + 1, self.position())?;

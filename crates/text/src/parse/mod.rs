@@ -7,6 +7,7 @@ mod attributes;
 mod dialects;
 mod elements;
 mod lexer;
+mod lists;
 mod locations;
 mod numbers;
 mod op_parser;

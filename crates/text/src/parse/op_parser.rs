@@ -3,14 +3,14 @@
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
-use terrace_ir::{Dictionary, ForeignResource, Location, Name, Op, OpDef, OpState, Rewriter, Value};
+use terrace_ir::{Dictionary, ForeignResource, Ir, Location, Name, Op, OpDef, OpState, Rewriter, Value};
 
 use super::attr_parser::{AttrParser, ParseResult};
 use super::operands::Values;
 use super::ops::{Current, KnownOp};
 use super::regions::BlockName;
 use super::scopes::{Keys, ScopedTable};
-use super::token::{Delimiter, Position, Token};
+use super::token::{Position, Token};
 
 const MODULE: &str = "builtin.module";
 
@@ -85,30 +85,8 @@ impl<'a> OpParser<'a> {
 
     /// The IR being built.
     #[inline]
-    pub fn ir(&self) -> &terrace_ir::Ir {
+    pub fn ir(&self) -> &Ir {
         &self.rewriter
-    }
-
-    /// Like [`AttrParser::comma_list`], for items that are parts of an op.
-    #[inline]
-    pub fn comma_list(&mut self, delimiter: Delimiter, mut item: impl FnMut(&mut Self) -> ParseResult) -> ParseResult {
-        let mut more = self.open_list(delimiter)?;
-        while more {
-            item(self)?;
-            more = self.continue_list(delimiter)?;
-        }
-        Ok(())
-    }
-
-    /// Like [`comma_list`](Self::comma_list), and collects the items.
-    pub fn collect_list<T, List: Default + Extend<T>>(
-        &mut self,
-        delimiter: Delimiter,
-        mut item: impl FnMut(&mut Self) -> ParseResult<T>,
-    ) -> ParseResult<List> {
-        let mut list = List::default();
-        self.comma_list(delimiter, |parser| item(parser).map(|item| list.extend([item])))?;
-        Ok(list)
     }
 
     /// `{name = value}`, if a brace is next. A name of one of the op's properties sets that property.

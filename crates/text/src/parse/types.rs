@@ -16,7 +16,7 @@ const LONGEST_KNOWN_TYPE: usize = 256;
 
 const COMPOUND_TYPES: [&str; 5] = ["tensor", "memref", "vector", "complex", "tuple"];
 
-/// The type that is spelt as the one word `keyword`.
+/// The type that is spelt `keyword`, if it is one of the most common.
 #[inline]
 fn common_scalar(keyword: &[u8]) -> Option<Type> {
     Some(match keyword {

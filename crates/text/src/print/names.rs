@@ -152,7 +152,8 @@ pub struct Namer {
 }
 
 impl Namer {
-    /// Suggests `name`, without its `%`, for `value`. An empty name asks for a number. `format_args!` avoids a `String`.
+    /// Suggests `name`, without its `%`, for `value`. An empty name asks for a number.
+    /// With `format_args!`, nothing is allocated.
     pub fn value(&mut self, value: Value, name: impl Display) {
         self.prepare(name);
         let name = if self.candidate.is_empty() { self.next_number() } else { self.take_candidate() << 2 | TEXT };

@@ -5,7 +5,9 @@ use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use terrace_ir::{AffineExpr, AffineMap, AttrPrinter, Attribute, Block, Child, Ir, Location, Name, Op, Region, Value};
+use terrace_ir::{
+    AffineExpr, AffineMap, AttrPrinter, Attribute, Block, Child, Ir, Location, Name, Op, Region, Type, Value,
+};
 
 use super::aliases::Survey;
 use super::{Plan, PrintOptions};
@@ -153,7 +155,7 @@ impl<'a> OpPrinter<'a> {
     }
 
     /// Prints ` -> types`, unless there are none.
-    pub fn optional_arrow_types(&mut self, types: &[terrace_ir::Type]) {
+    pub fn optional_arrow_types(&mut self, types: &[Type]) {
         if !types.is_empty() {
             self.text(" -> ");
             self.function_results(types);
