@@ -13,6 +13,9 @@ macro_rules! traits {
         }
 
         impl Trait {
+            /// How IRDL spells each trait.
+            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
+
             /// The trait that IRDL spells `name`.
             pub fn from_name(name: &str) -> Option<Self> {
                 match name {

@@ -1,0 +1,128 @@
+//! From the syntax tree of a dialect to its definition.
+
+mod expression;
+mod op;
+mod scope;
+mod signature;
+mod traits;
+
+use terrace_ir::{
+    Diagnostic, DialectDef, DialectSchema, Docs, InterfaceId, Location, Models, Name, ParametricDef, ParametricEntry,
+};
+use terrace_irdl_syntax::{Definition, Dialect, Text};
+
+use crate::enums::EnumDef;
+use crate::{Natives, parametric};
+pub(crate) use expression::Compiler;
+pub(crate) use scope::{Scope, suggestion};
+pub(crate) use signature::{Role, Signature, Slot};
+
+/// Finds the dialects that a definition refers to.
+pub(crate) type Resolver<'a> = &'a dyn Fn(&str) -> Option<&'static DialectDef>;
+
+/// Loads the dialects of the IRDL text `source`, which errors call `file`. They live as long as the process.
+///
+/// `find` gives the other dialects that the text refers to. A dialect can also refer to those before it in the text.
+pub fn load_dialects(
+    file: &str,
+    source: &str,
+    natives: Natives,
+    find: Resolver,
+) -> Result<Vec<&'static DialectDef>, Diagnostic> {
+    let file = Name::new(file);
+    let dialects = terrace_irdl_syntax::parse(source).map_err(|error| {
+        Diagnostic::error(Location::file(file, error.position.line, error.position.column), error.message)
+    })?;
+    let natives: &'static Natives = Box::leak(Box::new(natives));
+    let mut loaded: Vec<&'static DialectDef> = Vec::new();
+    for syntax in dialects.leak() {
+        let find = |name: &str| loaded.iter().copied().find(|earlier| earlier.name() == name).or_else(|| find(name));
+        loaded.push(load_dialect(file, syntax, natives, &find)?);
+    }
+    Ok(loaded)
+}
+
+fn load_dialect(
+    file: Name,
+    syntax: &'static Dialect,
+    natives: &'static Natives,
+    find: Resolver,
+) -> Result<&'static DialectDef, Diagnostic> {
+    let name = Name::new(&syntax.name.text);
+    let mut scope = Scope { file, syntax, natives, enums: Vec::new(), parametrics: Vec::new() };
+    if name.is_empty() || name.contains('.') {
+        return Err(scope.error(syntax.name.position, "a dialect's name must not be empty or hold a '.'"));
+    }
+    scope
+        .check_unique(syntax.aliases.iter().map(|alias| &alias.name).chain(syntax.enums.iter().map(|one| &one.name)))?;
+    for definitions in [&syntax.types, &syntax.attributes, &syntax.ops] {
+        scope.check_unique(definitions.iter().map(|definition| &definition.name))?;
+    }
+    for definition in &syntax.enums {
+        scope.check_unique(definition.cases.iter().map(|case| &case.0))?;
+        scope.enums.push(EnumDef::new(definition).map_err(|reason| scope.error(definition.name.position, reason))?);
+    }
+    let parametrics =
+        || syntax.types.iter().map(|one| (true, one)).chain(syntax.attributes.iter().map(|one| (false, one)));
+    for (is_type, definition) in parametrics() {
+        let parameters = definition.properties.iter().map(|field| Name::new(&field.name.text)).collect();
+        scope.parametrics.push(ParametricDef::define(is_type, name, Name::new(&definition.name.text), parameters));
+    }
+    let scope: &'static Scope = Box::leak(Box::new(scope));
+
+    let mut schema = DialectSchema {
+        allows_unknown: syntax.allows_unknown,
+        models: scope.native_models(&name),
+        docs: Docs { summary: text(&syntax.summary), description: text(&syntax.description), examples: Vec::new() },
+        origin: Some(Box::new(scope)),
+        ..DialectSchema::default()
+    };
+    for (&def, (is_type, definition)) in scope.parametrics.iter().zip(parametrics()) {
+        let mut models = scope.native_models(&format!("{}{}", if is_type { '!' } else { '#' }, def.full_name()));
+        parametric::define(def, Compiler::new(scope, find, definition), &mut models)?;
+        definition
+            .interfaces
+            .iter()
+            .filter_map(|listed| listed.head())
+            .for_each(|name| models.promise(InterfaceId::named(name)));
+        schema.parametrics.push(ParametricEntry::new(def, models, docs(definition)));
+    }
+    for definition in &syntax.ops {
+        schema.ops.push(op::define(Compiler::new(scope, find, definition))?);
+    }
+    let dialect = DialectDef::define(name, schema);
+    match natives.models.keys().filter(|subject| is_missing(dialect, subject)).min() {
+        Some(subject) => {
+            Err(scope.error(syntax.name.position, format!("a model was given for '{subject}', which is not defined")))
+        }
+        None => Ok(dialect),
+    }
+}
+
+/// Whether `subject` has the prefix of `dialect` but is not in it.
+fn is_missing(dialect: &DialectDef, subject: &str) -> bool {
+    subject.trim_start_matches(['!', '#']).split_once('.').is_some_and(|(prefix, mnemonic)| {
+        let is_defined = match subject.as_bytes()[0] {
+            sigil @ (b'!' | b'#') => dialect.parametric(sigil == b'!', mnemonic).is_some(),
+            _ => dialect.op(subject).is_some(),
+        };
+        dialect.name() == prefix && !is_defined
+    })
+}
+
+impl Scope {
+    fn native_models(&self, subject: &str) -> Models {
+        let mut models = Models::default();
+        self.natives.models.get(subject).into_iter().flatten().for_each(|model| models.attach(model));
+        models
+    }
+}
+
+fn text(written: &Option<Text>) -> String {
+    written.as_ref().map(|written| written.text.clone()).unwrap_or_default()
+}
+
+fn docs(definition: &Definition) -> Docs {
+    let examples = definition.examples.iter().map(|example| example.text.clone()).collect();
+    Docs { summary: text(&definition.summary), description: text(&definition.description), examples }
+}

@@ -1,0 +1,81 @@
+//! The names that one dialect defines.
+
+use std::fmt::Display;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use terrace_ir::{Diagnostic, Location, Name, ParametricDef};
+use terrace_irdl_syntax::{Alias, Dialect, PRELUDE, Position, Sigil, Text};
+
+use crate::Natives;
+use crate::enums::EnumDef;
+
+pub(crate) struct Scope {
+    pub file: Name,
+    pub syntax: &'static Dialect,
+    pub natives: &'static Natives,
+    pub enums: Vec<EnumDef>,
+    /// Types, then attributes.
+    pub parametrics: Vec<&'static ParametricDef>,
+}
+
+pub(super) static PRELUDE_SCOPE: LazyLock<Scope> = LazyLock::new(|| Scope {
+    file: Name::new("prelude.irdl"),
+    syntax: &terrace_irdl_syntax::parse(PRELUDE).expect("the prelude is valid").leak()[0],
+    natives: Box::leak(Box::default()),
+    enums: Vec::new(),
+    parametrics: Vec::new(),
+});
+
+impl Scope {
+    pub fn location(&self, position: Position) -> Location {
+        Location::file(self.file, position.line, position.column)
+    }
+
+    pub fn error(&self, position: Position, message: impl Display) -> Diagnostic {
+        Diagnostic::error(self.location(position), message)
+    }
+
+    pub fn alias(&self, name: &str) -> Option<&'static Alias> {
+        self.syntax.aliases.iter().find(|alias| alias.name.text == name)
+    }
+
+    /// With no sigil, a type comes before an attribute of the same name.
+    pub fn parametric(&self, sigil: Option<Sigil>, name: &str) -> Option<&'static ParametricDef> {
+        let fits = |def: &&ParametricDef| sigil.is_none_or(|sigil| def.is_type() == (sigil == Sigil::Type));
+        self.parametrics.iter().copied().find(|def| def.mnemonic() == name && fits(def))
+    }
+
+    /// The constraints that it defines, for suggestions.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        let aliases = self.syntax.aliases.iter().map(|alias| alias.name.text.as_str());
+        let enums = self.syntax.enums.iter().map(|definition| definition.name.text.as_str());
+        aliases.chain(enums).chain(self.parametrics.iter().map(|def| def.mnemonic().as_str()))
+    }
+
+    /// The native hook called `name`, from one of the tables of [`Natives`].
+    pub fn hook<'a, T>(&self, table: &'a FxHashMap<String, T>, noun: &str, name: &Text) -> Result<&'a T, Diagnostic> {
+        table.get(&name.text).ok_or_else(|| {
+            let hint = suggestion(&name.text, table.keys().map(String::as_str));
+            self.error(name.position, format!("no native {noun} named '{}' is registered{hint}", name.text))
+        })
+    }
+
+    pub fn check_unique<'a>(&self, names: impl Iterator<Item = &'a Text>) -> Result<(), Diagnostic> {
+        let mut seen = FxHashMap::default();
+        for name in names {
+            if let Some(earlier) = seen.insert(name.text.as_str(), name.position) {
+                let error = self.error(name.position, format!("'{}' is defined twice", name.text));
+                return Err(error.with_note(self.location(earlier), "the other definition is here"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// "; did you mean 'x'?", or nothing if no candidate is close.
+pub(crate) fn suggestion<'a>(wrong: &str, candidates: impl Iterator<Item = &'a str>) -> String {
+    let closest = candidates.map(|candidate| (strsim::damerau_levenshtein(wrong, candidate), candidate)).min();
+    let close_enough = closest.filter(|&(distance, _)| distance <= wrong.len().div_ceil(3));
+    close_enough.map_or(String::new(), |(_, candidate)| format!("; did you mean '{candidate}'?"))
+}

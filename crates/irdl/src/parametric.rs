@@ -1,0 +1,90 @@
+//! The behaviour of a dialect's types and attributes.
+
+use std::any::Any;
+
+use terrace_ir::{AttrPrinter, Attribute, Diagnostic, Model, Models, ParametricBehavior, ParametricDef, Type};
+use terrace_text::{AttrParser, ParametricSyntax, ParseResult};
+
+use crate::constraint::Constraint;
+use crate::format::ParameterFormat;
+use crate::invariants::Checker;
+use crate::load::{Compiler, Role};
+use crate::natives::ParameterVerifier;
+
+/// What follows the mnemonic of a type or an attribute. An optional parameter that is absent is `unit`.
+pub trait ParameterSyntax: Send + Sync {
+    /// Reads the parameters. The caller verifies them.
+    fn parse(&self, parser: &mut AttrParser) -> ParseResult<Vec<Attribute>>;
+
+    /// Prints the parameters.
+    fn print(&self, printer: &mut AttrPrinter, parameters: &[Attribute]);
+
+    /// The name of the alias under which an instance would like to be printed.
+    fn alias(&self, _parameters: &[Attribute]) -> Option<String> {
+        None
+    }
+}
+
+struct Behavior {
+    def: &'static ParametricDef,
+    checker: Checker,
+    native: Option<ParameterVerifier>,
+    syntax: &'static dyn ParameterSyntax,
+}
+
+struct Parses(&'static dyn ParameterSyntax);
+
+pub(crate) fn define(
+    def: &'static ParametricDef,
+    mut compiler: Compiler,
+    models: &mut Models,
+) -> Result<(), Diagnostic> {
+    let (scope, definition) = (compiler.scope, compiler.definition);
+    compiler.compile_signature(|position| position)?;
+    let relations = compiler.relations()?;
+    let syntax = match &definition.syntax {
+        Some(name) => *scope.hook(&scope.natives.parameter_syntaxes, "syntax", name)?,
+        None => Box::leak(Box::new(ParameterFormat::compile(&compiler)?)),
+    };
+    let native =
+        definition.verifier.as_ref().map(|name| scope.hook(&scope.natives.parameter_verifiers, "verifier", name));
+    let checker = Checker::new(scope, Box::leak(Box::new(compiler.signature)), relations);
+    def.set_behavior(Box::new(Behavior { def, checker, native: native.transpose()?.copied(), syntax }));
+    models.attach(&Model::owned::<dyn ParametricSyntax>(Box::new(Parses(syntax))));
+    Ok(())
+}
+
+/// The constraint on a parameter of a definition that has been loaded.
+pub(crate) fn parameter_constraint(def: &'static ParametricDef, number: usize) -> Option<&'static Constraint> {
+    let slots = &(def.behavior()? as &dyn Any).downcast_ref::<Behavior>()?.checker.signature.slots;
+    slots.iter().find(|slot| slot.role == Role::Property(number)).map(|slot| slot.constraint())
+}
+
+impl ParametricSyntax for Parses {
+    fn parse(&self, parser: &mut AttrParser) -> ParseResult<Vec<Attribute>> {
+        self.0.parse(parser)
+    }
+}
+
+impl ParametricBehavior for Behavior {
+    fn print(&self, parameters: &[Attribute], printer: &mut AttrPrinter) {
+        self.syntax.print(printer, parameters);
+    }
+
+    fn verify(&self, parameters: &[Attribute]) -> Result<(), String> {
+        let (name, count) = (self.def.full_name(), self.def.parameter_names().len());
+        if parameters.len() != count {
+            return Err(format!("'{name}' takes {count} parameters, not {}", parameters.len()));
+        }
+        self.checker.run(&parameters).map_err(|violation| format!("'{name}' {}", violation.message))?;
+        self.native.map_or(Ok(()), |verify| verify(parameters))
+    }
+
+    fn value_type(&self, parameters: &[Attribute]) -> Option<Type> {
+        parameters.get(self.def.parameter_names().iter().position(|name| *name == "type")?)?.as_type()
+    }
+
+    fn alias(&self, parameters: &[Attribute]) -> Option<String> {
+        self.syntax.alias(parameters)
+    }
+}
