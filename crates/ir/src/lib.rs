@@ -32,7 +32,7 @@ pub use ir::Ir;
 pub use rewriter::{Event, InsertionPoint, Listener, Mapping, OpState, Rewriter, Rewritten, Transaction};
 pub use symbols::{SYMBOL_NAME, SYMBOL_VISIBILITY, Visibility};
 pub use terrace_attributes::*;
-pub use verifier::{Invariant, SymbolUser, Verify, VerifyDiscardable, verify};
+pub use verifier::{Invariant, Memo, SymbolUser, Verify, VerifyDiscardable, VerifyWithMemo, verify};
 
 /// A short owned list. Accessors return these, so that a loop over one is free to change the IR.
 pub type List<T> = smallvec::SmallVec<[T; 4]>;

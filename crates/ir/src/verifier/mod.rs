@@ -28,6 +28,27 @@ pub trait Verify: Send + Sync {
 }
 interface!(Verify);
 
+/// A check of an op that shares work with the checks of other ops. It runs after the op's native verifier.
+pub trait VerifyWithMemo: Send + Sync {
+    /// Fails if `op` is malformed.
+    fn verify(&self, ir: &Ir, op: Op, memo: &mut Memo) -> Result<(), Diagnostic>;
+}
+interface!(VerifyWithMemo);
+
+/// What checks have found out so far in one run of the verifier.
+#[derive(Default)]
+pub struct Memo(Vec<Box<dyn std::any::Any>>);
+
+impl Memo {
+    /// The entry of type `T`, which starts as its default.
+    pub fn get<T: Default + 'static>(&mut self) -> &mut T {
+        if !self.0.iter().any(|entry| entry.is::<T>()) {
+            self.0.push(Box::new(T::default()));
+        }
+        self.0.iter_mut().find_map(|entry| entry.downcast_mut()).expect("the entry exists by now")
+    }
+}
+
 /// An op that refers to symbols.
 pub trait SymbolUser: Send + Sync {
     /// Fails if a symbol is missing or does not suit `op`.
@@ -69,10 +90,13 @@ pub fn verify(ir: &Ir, root: Op) -> Result<(), Vec<Diagnostic>> {
 
 fn check_meaning(ir: &Ir, ops: &[Op], dominance: &Dominance) -> Result<(), Diagnostic> {
     let check_interfaces = |op: Op| ir.context().models_of(op.def(ir)).verify(ir, op);
-    let mut holders = Vec::new();
+    let (mut holders, mut memo) = (Vec::new(), Memo::default());
     for op in ops.iter().flat_map(|op| op.walk(ir)) {
         references::check_operands(ir, op, dominance)?;
         check_natively(ir, op)?;
+        if let Some(check) = op.interface::<dyn VerifyWithMemo>(ir) {
+            check.verify(ir, op, &mut memo)?;
+        }
         if op.region_count(ir) == 0 { check_interfaces(op)? } else { holders.push(op) }
     }
     holders.into_iter().rev().try_for_each(check_interfaces)
