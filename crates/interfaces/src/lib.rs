@@ -10,6 +10,7 @@ mod infer_type;
 mod loops;
 mod pattern;
 mod region_branch;
+mod region_rewrites;
 mod semantics;
 mod structure;
 
@@ -21,5 +22,6 @@ pub use infer_type::*;
 pub use loops::*;
 pub use pattern::*;
 pub use region_branch::*;
+pub use region_rewrites::*;
 pub use semantics::*;
 pub use structure::*;
