@@ -1,7 +1,9 @@
 //! Rewrites that hold for any op with regions, and the canonical forms of [`RegionBranch`] ops.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use terrace_ir::{Attribute, InsertionPoint, Ir, List, Op, OpState, Region, Rewriter, Rewritten, Use, Value, ValueOwner};
+use terrace_ir::{
+    Attribute, InsertionPoint, Ir, List, Op, OpState, Region, Rewriter, Rewritten, Use, Value, ValueOwner,
+};
 
 use crate::{PatternSet, RegionBranch, RegionPoint, constant_operands, region_edges, region_terminator};
 
@@ -191,7 +193,8 @@ fn erase_unused_inputs(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
 fn erase_operands(rw: &mut Rewriter, op: Op, is_erased: impl Fn(usize) -> bool) {
     let def = op.def(rw);
     let kept_in = |group| op.operand_range(rw, group).filter(|&position| !is_erased(position)).count() as i32;
-    let segments = def.operand_segments_slot().map(|slot| (slot, (0..def.operands().len()).map(kept_in).collect::<List<_>>()));
+    let segments =
+        def.operand_segments_slot().map(|slot| (slot, (0..def.operands().len()).map(kept_in).collect::<List<_>>()));
     let kept = op.iter_operands(rw).enumerate().filter_map(|(position, value)| (!is_erased(position)).then_some(value));
     rw.set_operands(op, &kept.collect::<List<_>>());
     if let Some((slot, sizes)) = segments {

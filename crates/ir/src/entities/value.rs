@@ -2,7 +2,7 @@
 
 use super::{Block, Op, Region, TypedOp, Value};
 use crate::storage::NONE;
-use crate::{List, Ir, Location, Type};
+use crate::{Ir, List, Location, Type};
 
 /// What defines a [`Value`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,7 +155,12 @@ impl Value {
 
     /// Its uses by `ops`, which are just the ops that `is_among` accepts. Looks at the shorter of the two lists, so a
     /// value with many uses is cheap to find in a small region, and the other way round.
-    pub fn uses_among(self, ir: &Ir, ops: impl Iterator<Item = Op> + Clone, is_among: impl Fn(Op) -> bool) -> List<Use> {
+    pub fn uses_among(
+        self,
+        ir: &Ir,
+        ops: impl Iterator<Item = Op> + Clone,
+        is_among: impl Fn(Op) -> bool,
+    ) -> List<Use> {
         let (mut uses_left, mut ops_left) = (self.uses(ir), ops.clone());
         while uses_left.next().is_some() {
             if ops_left.next().is_none() {
