@@ -5,6 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::{Diagnostic, Ir, Name, Op};
 
+type InterfaceVerifier<I> = fn(&I, &Ir, Op) -> Result<(), Diagnostic>;
+
 /// A trait object type that can be looked up on an op, a type, an attribute or a dialect.
 /// Implement it with [`interface!`](crate::interface).
 pub trait Interface: Send + Sync + 'static {
@@ -15,7 +17,7 @@ pub trait Interface: Send + Sync + 'static {
     fn id() -> InterfaceId;
 
     /// Checks what the interface demands of every op that implements it.
-    const VERIFY: Option<fn(&Self, &Ir, Op) -> Result<(), Diagnostic>> = None;
+    const VERIFY: Option<InterfaceVerifier<Self>> = None;
 
     /// The models that `model` also is, for the interfaces that this one extends.
     fn inherited(_model: &'static Self) -> Vec<Model> {

@@ -245,7 +245,10 @@ impl Compiler<'_> {
                     list("strides")?,
                 ])))
             }
-            (_, []) => return Ok(models.promise(InterfaceId::named(name))),
+            (_, []) => {
+                models.promise(InterfaceId::named(name));
+                return Ok(());
+            }
             _ => {
                 return Err(self
                     .scope

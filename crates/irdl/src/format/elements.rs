@@ -132,10 +132,14 @@ impl<C: LeafCompiler> Builder<'_, C> {
         let is_keyword = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
             && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(&byte));
         let literal = match (text, Token::punctuation(text)) {
-            ("\n" | "\\n", _) => return Ok(elements.push(Element::Newline)),
+            ("\n" | "\\n", _) => {
+                elements.push(Element::Newline);
+                return Ok(());
+            }
             ("" | " ", _) => {
                 (self.wants_space, self.after_punctuation) = (false, text.is_empty());
-                return Ok(elements.extend((text == " ").then_some(Element::Space)));
+                elements.extend((text == " ").then_some(Element::Space));
+                return Ok(());
             }
             (_, Some(token)) => Literal::Punctuation(token),
             _ if is_keyword => Literal::Keyword(text),

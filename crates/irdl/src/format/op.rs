@@ -186,8 +186,8 @@ impl Leaves<'_, '_> {
     }
 
     fn check_complete(&self) -> Result<(), Problem> {
-        let kinds: [(&[Group], fn(Which) -> Leaf); 3] = [
-            (&self.schema.operands, Leaf::Operands),
+        let kinds = [
+            (&self.schema.operands, Leaf::Operands as fn(Which) -> Leaf),
             (&self.schema.regions, Leaf::Regions),
             (&self.schema.successors, Leaf::Successors),
         ];
@@ -395,7 +395,10 @@ impl Leaves<'_, '_> {
                 arguments.iter().filter(|argument| !argument.1).try_for_each(|argument| self.record(node, &argument.0))
             }
             _ if self.has(|seen| overlap(seen, leaf)) => node.problem("this already appears in the format"),
-            _ => Ok(self.seen.push(leaf.clone())),
+            _ => {
+                self.seen.push(leaf.clone());
+                Ok(())
+            }
         }
     }
 }
