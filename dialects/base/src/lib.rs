@@ -8,13 +8,15 @@ pub mod cf;
 pub mod func;
 pub mod index;
 pub mod math;
+mod scalar;
 pub mod ub;
 
 use terrace_irdl::StaticDialect;
 use terrace_passes::PassRegistry;
 
 /// The dialects of this crate.
-pub static DIALECTS: &[&StaticDialect] = &[&arith::DIALECT, &builtin::DIALECT, &cf::DIALECT, &func::DIALECT, &index::DIALECT, &math::DIALECT, &ub::DIALECT];
+pub static DIALECTS: &[&StaticDialect] =
+    &[&arith::DIALECT, &builtin::DIALECT, &cf::DIALECT, &func::DIALECT, &index::DIALECT, &math::DIALECT, &ub::DIALECT];
 
 /// Registers the passes of this crate.
 pub fn register_passes(_registry: &mut PassRegistry) {}

@@ -1,10 +1,31 @@
 //! The `arith` dialect.
 
+mod build;
+mod canonicalize;
+mod eval;
+mod fold;
+mod predicates;
+mod speculation;
+mod syntax;
+mod verify;
+
+pub use build::{Constants, constant, constant_float, constant_index, constant_int, index_value};
+use terrace_interfaces::{Canonicalize, InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};
+pub(crate) use verify::verify_one_side_is_index;
 
 include!(concat!(env!("OUT_DIR"), "/arith.rs"));
 
 /// The `arith` dialect.
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&crate::ub::DIALECT], bind);
 
-fn bind(_natives: &mut Natives) {}
+fn bind(natives: &mut Natives) {
+    syntax::bind(natives);
+    verify::bind(natives);
+    speculation::bind(natives);
+    crate::scalar::semantics::bind(natives, eval::SEMANTICS);
+    fold::bind(natives);
+    natives.model::<dyn Canonicalize>("arith", &canonicalize::populate);
+    natives.model::<dyn MaterializeConstant>("arith", &Constants);
+    natives.model::<dyn Inliner>("arith", &InlineAnywhere);
+}
