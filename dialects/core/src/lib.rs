@@ -14,4 +14,6 @@ use terrace_passes::PassRegistry;
 pub static DIALECTS: &[&StaticDialect] = &[&affine::DIALECT, &memref::DIALECT, &scf::DIALECT, &tensor::DIALECT];
 
 /// Registers the passes of this crate.
-pub fn register_passes(_registry: &mut PassRegistry) {}
+pub fn register_passes(registry: &mut PassRegistry) {
+    affine::register_passes(registry);
+}
