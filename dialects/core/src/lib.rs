@@ -16,4 +16,5 @@ pub static DIALECTS: &[&StaticDialect] = &[&affine::DIALECT, &memref::DIALECT, &
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {
     affine::register_passes(registry);
+    scf::register_passes(registry);
 }

@@ -1,7 +1,7 @@
 //! The `builtin` dialect.
 
 use terrace_interfaces::{Folded, Inliner};
-use terrace_ir::{Attribute, Block, Diagnostic, Ir, List, Op, Rewriter};
+use terrace_ir::{Attribute, Block, Diagnostic, Ir, List, Op, Region, Rewriter};
 use terrace_irdl::{Natives, StaticDialect};
 
 include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
@@ -49,10 +49,14 @@ fn fold_conversion_cast(op: UnrealizedConversionCast, ir: &Ir, _: &[Option<Attri
     is_round_trip.then(|| inner.iter_operands(ir).map(Folded::Value).collect())
 }
 
-/// A module is a scope of its own, and stays where it is.
+/// A module is a scope of its own, so it is not copied, and nothing is inlined straight into it.
 struct InlineCasts;
 
 impl Inliner for InlineCasts {
+    fn can_inline_into(&self, _: &Ir, _: Region, _: Region) -> bool {
+        false
+    }
+
     fn can_inline_op(&self, ir: &Ir, op: Op, _call: Op) -> bool {
         op.is::<UnrealizedConversionCast>(ir)
     }

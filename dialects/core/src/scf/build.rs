@@ -39,12 +39,8 @@ fn fill_yielding(
 }
 
 /// A value for each of `indices`: constants are created at the insertion point.
-pub fn index_values(rw: &mut Rewriter, indices: impl IntoIterator<Item = Folded>) -> List<Value> {
-    let value = |index| match index {
-        Folded::Value(value) => value,
-        Folded::Constant(constant) => arith::Constant::create(rw, constant).result(rw),
-    };
-    indices.into_iter().map(value).collect()
+pub(super) fn index_values(rw: &mut Rewriter, indices: impl IntoIterator<Item = Folded>) -> List<Value> {
+    indices.into_iter().map(|index| arith::index_value(rw, index)).collect()
 }
 
 /// The lower bounds, the upper bounds and the steps, as values.

@@ -2,27 +2,34 @@
 
 mod access;
 mod build;
+mod canonicalize;
 mod control_flow;
 mod loops;
+mod passes;
 mod syntax;
 mod trip_count;
 mod verify;
 
-use terrace_interfaces::{InlineAnywhere, Inliner};
+use terrace_dialects_base::{arith, cf};
+use terrace_interfaces::{Canonicalize, InlineAnywhere, Inliner};
 use terrace_irdl::{Natives, StaticDialect};
 
-pub use build::{build_loop_nest, index_values};
+pub use build::build_loop_nest;
+use build::index_values;
+pub(crate) use passes::register_passes;
 pub use trip_count::constant_trip_count;
 
 include!(concat!(env!("OUT_DIR"), "/scf.rs"));
 
 /// The `scf` dialect.
-pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&terrace_dialects_base::arith::DIALECT], bind);
+pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT, &cf::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
     syntax::bind(natives);
     verify::bind(natives);
     control_flow::bind(natives);
     loops::bind(natives);
+    natives.fold_in_place(canonicalize::swap_negated_branches);
+    natives.model::<dyn Canonicalize>("scf", &canonicalize::populate);
     natives.model::<dyn Inliner>("scf", &InlineAnywhere);
 }

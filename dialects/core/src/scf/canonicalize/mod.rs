@@ -1,0 +1,57 @@
+//! Canonical forms of structured control flow.
+
+mod conditional;
+mod for_loop;
+mod forall;
+mod parallel;
+mod while_loop;
+
+use terrace_dialects_base::arith;
+use terrace_interfaces::{Function, PatternSet, add_forwarding_patterns, inline_only_region};
+use terrace_ir::{Attribute, DYNAMIC, Ir, Op, Rewriter, Rewritten, Type, TypedOp, Value};
+
+pub(super) use conditional::swap_negated_branches;
+
+use super::{ExecuteRegion, For, If, IndexSwitch, While};
+use crate::tensor;
+
+pub(super) fn populate(patterns: &mut PatternSet) {
+    conditional::populate(patterns);
+    for_loop::populate(patterns);
+    forall::populate(patterns);
+    parallel::populate(patterns);
+    while_loop::populate(patterns);
+    patterns.add_for(IndexSwitch::NAME, inline_only_region);
+    patterns.add(inline_executed_region);
+    for name in [ExecuteRegion::NAME, For::NAME, If::NAME, IndexSwitch::NAME, While::NAME] {
+        add_forwarding_patterns(patterns, name);
+    }
+}
+
+/// execute_region { body } => body. Several blocks need a parent that can hold them.
+fn inline_executed_region(op: ExecuteRegion, rw: &mut Rewriter) -> Option<Rewritten> {
+    if op.no_inline(rw) {
+        return None;
+    }
+    let holds_blocks = |parent: Op| parent.is::<ExecuteRegion>(rw) || parent.interface::<dyn Function>(rw).is_some();
+    let has_room = op.parent_op(rw).is_some_and(holds_blocks);
+    inline_only_region(*op, rw).or_else(|| has_room.then(|| op.replace_with_blocks(rw)))
+}
+
+fn boolean(rw: &mut Rewriter, value: bool) -> Value {
+    arith::Constant::create(rw, Attribute::bool(value)).result(rw)
+}
+
+fn cast_tensor(rw: &mut Rewriter, tensor: Value, ty: Type) -> Value {
+    Op::from(tensor::Cast::create(rw, ty, tensor)).result(rw, 0)
+}
+
+/// The tensor that `value` is a cast of, if its type says all that the type of `value` does, and more.
+fn more_static_source(ir: &Ir, value: Value) -> Option<Value> {
+    let source = value.defined_by::<tensor::Cast>(ir)?.operand(ir, 0);
+    let (from, to) = (source.ty(ir), value.ty(ir));
+    let keeps_size = |(&from, &to): (&i64, &i64)| from != DYNAMIC || to == DYNAMIC;
+    let is_more_static =
+        from != to && from.encoding() == to.encoding() && from.shape()?.iter().zip(to.shape()?).all(keeps_size);
+    is_more_static.then_some(source)
+}
