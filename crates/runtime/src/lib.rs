@@ -5,6 +5,7 @@
 
 mod array;
 mod layout;
+mod mapped_file;
 mod math;
 pub mod native;
 mod number;
@@ -13,6 +14,7 @@ mod utility;
 
 pub use array::Array;
 pub use layout::{Extents, Layout};
+pub use mapped_file::MappedFile;
 pub use math::MathFunction;
 pub use number::{NumberKind, scientific, storage_size};
 pub use stack::{StackLimit, on_large_stack};

@@ -62,6 +62,7 @@ struct Measurements {
 /// A pass in a pipeline, with what was measured while it ran.
 pub struct ScheduledPass {
     name: &'static str,
+    pub(super) title: Option<&'static str>,
     pub(super) anchor: Anchor,
     pub(super) options: Vec<OptionInfo>,
     pub(super) pass: Box<dyn Pass>,
@@ -70,12 +71,21 @@ pub struct ScheduledPass {
 
 impl ScheduledPass {
     pub(super) fn new(name: &'static str, pass: Box<dyn Pass>) -> Self {
-        Self { name, anchor: Anchor::Any, options: Vec::new(), pass, measurements: Mutex::default() }
+        Self { name, title: None, anchor: Anchor::Any, options: Vec::new(), pass, measurements: Mutex::default() }
     }
 
     /// Its name in a pipeline's text.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// What reports call it: its name in camel case, unless it was given a title.
+    pub fn title(&self) -> String {
+        let capitalize = |word: &'static str| {
+            let mut letters = word.chars();
+            letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters)
+        };
+        self.title.map_or_else(|| self.name.split('-').flat_map(capitalize).collect(), String::from)
     }
 
     /// How long it has run, summed over all threads.
@@ -117,7 +127,7 @@ pub(super) enum Step {
 }
 
 /// Passes to run on one kind of op, and pipelines to run on the ops directly inside it. It prints as the text that
-/// [`Pipeline::parse`] reads.
+/// [`Pipeline::parse`] reads; `{:#}` gives each pass a line.
 pub struct Pipeline {
     anchor: Option<Name>,
     pub(super) steps: Vec<Step>,
@@ -180,11 +190,12 @@ impl fmt::Display for Pipeline {
         write!(f, "{}(", self.anchor.map_or("any", Name::as_str))?;
         for (position, step) in self.steps.iter().enumerate() {
             f.write_str(if position == 0 { "" } else { "," })?;
-            match step {
-                Step::Pass(pass) => pass.fmt(f)?,
-                Step::Nested(nested) => nested.fmt(f)?,
-            }
+            let step: &dyn fmt::Display = match step {
+                Step::Pass(pass) => pass,
+                Step::Nested(nested) => nested,
+            };
+            if f.alternate() { f.write_str(&format!("\n{step:#}").replace('\n', "\n  ")) } else { step.fmt(f) }?;
         }
-        f.write_str(")")
+        f.write_str(if f.alternate() { "\n)" } else { ")" })
     }
 }

@@ -19,6 +19,7 @@ type Build = Arc<dyn Fn(&mut Options) -> Built + Send + Sync>;
 pub struct PassInfo {
     name: &'static str,
     summary: &'static str,
+    title: Option<&'static str>,
     anchor: Anchor,
     build: Build,
 }
@@ -51,6 +52,12 @@ impl PassInfo {
         self
     }
 
+    /// Sets what IR dumps and timing reports call it, in place of its name in camel case.
+    pub fn titled(&mut self, title: &'static str) -> &mut Self {
+        self.title = Some(title);
+        self
+    }
+
     /// Its options, with their defaults.
     pub fn options(&self) -> Vec<OptionInfo> {
         let mut options = Options::none();
@@ -71,7 +78,7 @@ impl PassInfo {
             Built::Pipeline(text) => pipeline.append(&text, registry),
             Built::Pass(pass) => {
                 let mut pass = ScheduledPass::new(self.name, pass);
-                (pass.anchor, pass.options) = (self.anchor, options);
+                (pass.title, pass.anchor, pass.options) = (self.title, self.anchor, options);
                 pipeline.steps.push(Step::Pass(pass));
                 Ok(())
             }
@@ -125,7 +132,7 @@ impl PassRegistry {
     fn insert(&mut self, name: &'static str, summary: &'static str, build: Build) -> &mut PassInfo {
         self.passes.retain(|info| info.name != name);
         let position = self.passes.partition_point(|info| info.name < name);
-        self.passes.insert_mut(position, PassInfo { name, summary, anchor: Anchor::Any, build })
+        self.passes.insert_mut(position, PassInfo { name, summary, title: None, anchor: Anchor::Any, build })
     }
 
     /// All passes, sorted by name.

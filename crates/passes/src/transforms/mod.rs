@@ -2,17 +2,31 @@
 
 mod canonicalize;
 mod cse;
+mod hoist;
+mod reconcile_casts;
+mod sink;
+mod strip_debuginfo;
+mod symbol_dce;
+mod symbol_privatize;
 
+use canonicalize::Canonicalize;
 pub use cse::{CseCounts, eliminate_common_subexpressions};
+pub use hoist::hoist_loop_invariant_code;
+pub use reconcile_casts::reconcile_unrealized_casts;
+use symbol_privatize::SymbolPrivatize;
 
 use crate::PassRegistry;
 
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {
-    registry.add_with_options(
-        "canonicalize",
-        "Fold ops and bring them into their canonical form",
-        canonicalize::Canonicalize::new,
-    );
-    registry.add("cse", "Compute equal values once", cse::run);
+    registry
+        .add_with_options("canonicalize", "Fold ops and bring them into their canonical form", Canonicalize::new)
+        .titled("Canonicalizer");
+    registry.add("control-flow-sink", "Move ops into the one branch that uses them", sink::run);
+    registry.add("cse", "Compute equal values once", cse::run).titled("CSE");
+    registry.add("loop-invariant-code-motion", "Move what does not change in a loop out of it", hoist::run);
+    registry.add("reconcile-unrealized-casts", "Erase conversion casts that cancel out", reconcile_casts::run);
+    registry.add("strip-debuginfo", "Make every location unknown", strip_debuginfo::run).titled("StripDebugInfo");
+    registry.add("symbol-dce", "Erase the symbols that nothing can reach", symbol_dce::run).titled("SymbolDCE");
+    registry.add_with_options("symbol-privatize", "Make the symbols of the top level private", SymbolPrivatize::new);
 }

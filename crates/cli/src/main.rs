@@ -1,0 +1,57 @@
+//! The `terrace` command, which hands over to a subcommand.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use terrace::driver::{CommandLine, Stop, run_command};
+use terrace::passes::did_you_mean;
+
+struct Subcommand {
+    name: &'static str,
+    summary: &'static str,
+    /// Is given the arguments after the name.
+    run: fn(Vec<OsString>) -> ExitCode,
+}
+
+const SUBCOMMANDS: &[Subcommand] = &[Subcommand {
+    name: "opt",
+    summary: "Read MLIR, verify it, run passes on it and print it",
+    run: |arguments| terrace::Opt::new("terrace opt").run(arguments),
+}];
+
+fn main() -> ExitCode {
+    let mut arguments = std::env::args_os().skip(1);
+    let first = arguments.next().unwrap_or_else(|| "--help".into());
+    match SUBCOMMANDS.iter().find(|subcommand| first == subcommand.name) {
+        Some(subcommand) => (subcommand.run)(arguments.collect()),
+        None => run_command("terrace", || explain(&first.to_string_lossy())),
+    }
+}
+
+/// Answers a first argument that is no subcommand.
+fn explain(argument: &str) -> Result<(), Stop> {
+    if argument.starts_with('-') {
+        CommandLine::new(usage()).parse([argument.into()])?;
+    }
+    let names: Vec<&str> = SUBCOMMANDS.iter().map(|subcommand| subcommand.name).collect();
+    let suggestion = Some(did_you_mean(argument, &names)).filter(|suggestion| !suggestion.is_empty());
+    let advice = suggestion.unwrap_or_else(|| format!("; the commands are {}", names.join(", ")));
+    Err(Stop::Error(format!("unknown command '{argument}'{advice}")))
+}
+
+fn usage() -> String {
+    let line = |subcommand: &Subcommand| format!("  {:10}{}\n", subcommand.name, subcommand.summary);
+    format!(
+        "Terrace reads, transforms and runs MLIR.
+
+Usage: terrace COMMAND [FILE] [OPTIONS]
+
+Commands:
+{}
+Example:
+  terrace opt input.mlir --canonicalize --cse
+
+'terrace COMMAND --help' lists a command's options.",
+        SUBCOMMANDS.iter().map(line).collect::<String>()
+    )
+}

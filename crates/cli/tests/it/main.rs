@@ -1,0 +1,4 @@
+//! Tests of the `terrace` command.
+
+mod examples;
+mod files;

@@ -1,0 +1,25 @@
+//! The built-in dialects and passes.
+
+use terrace_ir::Context;
+use terrace_passes::PassRegistry;
+
+/// A context with every built-in dialect. Each is loaded at its first use.
+pub fn default_context() -> Context {
+    let mut context = Context::new();
+    let crates =
+        [terrace_dialects_base::DIALECTS, terrace_dialects_core::DIALECTS, terrace_dialects_structured::DIALECTS];
+    for &dialect in crates.into_iter().flatten() {
+        context.register(dialect);
+    }
+    context
+}
+
+/// A registry with every built-in pass.
+pub fn default_passes() -> PassRegistry {
+    let mut registry = PassRegistry::new();
+    terrace_passes::register_passes(&mut registry);
+    terrace_dialects_base::register_passes(&mut registry);
+    terrace_dialects_core::register_passes(&mut registry);
+    terrace_dialects_structured::register_passes(&mut registry);
+    registry
+}

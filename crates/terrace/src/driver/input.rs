@@ -1,0 +1,101 @@
+//! Reading a module as the flags say.
+
+use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use terrace_ir::{Context, Diagnostic, Ir, Op, verify};
+use terrace_text::{Source, parse};
+
+use super::{CommandLine, Reporter, SourceFile, Stop};
+
+/// The input file, and the flags that say how to read it.
+#[derive(Default)]
+pub struct InputOptions {
+    path: Option<PathBuf>,
+    allows_unregistered: bool,
+    disables_threading: bool,
+    threads: Option<usize>,
+}
+
+impl InputOptions {
+    /// Adds the file argument and the flags to `command_line`.
+    pub fn declare<'a>(&'a mut self, command_line: &mut CommandLine<'a>) {
+        command_line.section("Input");
+        command_line.file(&mut self.path);
+        command_line.switch(
+            "allow-unregistered-dialect",
+            "Pass ops, types and attributes of unknown dialects through",
+            &mut self.allows_unregistered,
+        );
+        command_line.switch("mlir-disable-threading", "Work on one thread", &mut self.disables_threading);
+        command_line.value("threads", "N", "Work on N threads (default: one for each core)", |count| {
+            self.threads = Some(count)
+        });
+    }
+
+    /// `context`, with the settings of the flags.
+    pub fn configure(&self, mut context: Context) -> Result<Context, Stop> {
+        const MOST_THREADS: usize = 1024;
+        if self.allows_unregistered {
+            context.set_allows_unregistered(true);
+        }
+        if let Some(threads) = self.disables_threading.then_some(1).or(self.threads) {
+            let refusal = || Stop::Error(format!("'--threads' must be from 1 to {MOST_THREADS}, not {threads}"));
+            context.set_threads(NonZeroUsize::new(threads).filter(|_| threads <= MOST_THREADS).ok_or_else(refusal)?);
+        }
+        Ok(context)
+    }
+
+    /// Opens the input, to be read with the dialects of `context`.
+    pub fn open(&self, context: Context) -> Result<Input, Stop> {
+        let context = Arc::new(self.configure(context)?);
+        let file = Arc::new(SourceFile::open(self.path.as_deref().unwrap_or(Path::new("-")))?);
+        let mut reporter = Reporter::new();
+        reporter.add_source(file.clone());
+        Ok(Input { context, file, reporter })
+    }
+}
+
+/// An input that has been opened.
+pub struct Input {
+    context: Arc<Context>,
+    file: Arc<SourceFile>,
+    reporter: Reporter,
+}
+
+impl Input {
+    /// The dialects and settings in force.
+    pub fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    /// Its name and bytes.
+    pub fn file(&self) -> &SourceFile {
+        &self.file
+    }
+
+    /// Shows diagnostics with excerpts from this input.
+    pub fn reporter(&self) -> &Reporter {
+        &self.reporter
+    }
+
+    /// Parses and verifies all of it, and reports what is wrong.
+    pub fn load(&self) -> Result<(Ir, Op), Stop> {
+        let mut ir = Ir::new(self.context.clone());
+        let parsed = self.parse_part(&mut ir, 0..self.file.bytes().len(), 1).map_err(|error| vec![error]);
+        let verified = parsed.and_then(|module| verify(&ir, module).map(|()| module));
+        let errors = verified.as_ref().err().into_iter().flatten();
+        ir.take_diagnostics().iter().chain(errors).for_each(|diagnostic| self.reporter.report(diagnostic));
+        Ok((ir, verified.map_err(|_| Stop::Reported)?))
+    }
+
+    pub(crate) fn parse_part(&self, ir: &mut Ir, part: Range<usize>, first_line: u32) -> Result<Op, Diagnostic> {
+        let release = |consumed: usize| self.file.release(part.start + consumed);
+        let source = Source::new(&self.file.bytes()[part.clone()], self.file.name());
+        let module = parse(ir, source.starting_at_line(first_line).with_progress(&release));
+        release(part.len());
+        module
+    }
+}

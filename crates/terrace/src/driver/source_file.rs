@@ -1,0 +1,81 @@
+//! The bytes of an input.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::OnceLock;
+
+use terrace_runtime::MappedFile;
+
+use super::Stop;
+
+/// A smaller file is read faster than it is mapped.
+const SMALLEST_MAPPED: u64 = 1 << 20;
+
+enum Contents {
+    Read(Vec<u8>),
+    Mapped(MappedFile),
+}
+
+/// A file, or standard input. A large file takes memory only for the part that is being read.
+pub struct SourceFile {
+    name: String,
+    contents: Contents,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl SourceFile {
+    /// Opens `path`, or standard input for `-`.
+    pub fn open(path: &Path) -> Result<Self, Stop> {
+        let (name, contents) = match path.to_str() {
+            Some("-") => ("<stdin>".into(), read_all(io::stdin())),
+            _ => (path.display().to_string(), File::open(path).and_then(map_or_read)),
+        };
+        let contents = contents.map_err(|error| Stop::io("read", &name, &error))?;
+        Ok(Self { name, contents, line_starts: OnceLock::new() })
+    }
+
+    /// What its locations call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// All of it.
+    pub fn bytes(&self) -> &[u8] {
+        match &self.contents {
+            Contents::Read(bytes) => bytes,
+            Contents::Mapped(mapped) => mapped.bytes(),
+        }
+    }
+
+    /// Lets the first `count` bytes leave memory. They are read again if they are needed.
+    pub fn release(&self, count: usize) {
+        if let Contents::Mapped(mapped) = &self.contents {
+            mapped.release(count);
+        }
+    }
+
+    /// The line of this number, counted from 1, without its ending.
+    pub(super) fn line(&self, number: u32) -> Option<&[u8]> {
+        let bytes = self.bytes();
+        let find_starts = || std::iter::once(0).chain(memchr::memchr_iter(b'\n', bytes).map(|end| end + 1)).collect();
+        let starts: &Vec<usize> = self.line_starts.get_or_init(find_starts);
+        let start = *starts.get((number as usize).checked_sub(1)?)?;
+        let line = &bytes[start..starts.get(number as usize).copied().unwrap_or(bytes.len())];
+        Some(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end())
+    }
+}
+
+fn map_or_read(file: File) -> io::Result<Contents> {
+    let is_large = file.metadata()?.len() >= SMALLEST_MAPPED;
+    match is_large.then(|| MappedFile::new(&file)) {
+        Some(Ok(mapped)) => Ok(Contents::Mapped(mapped)),
+        _ => read_all(file),
+    }
+}
+
+fn read_all(mut reader: impl Read) -> io::Result<Contents> {
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes)?;
+    Ok(Contents::Read(bytes))
+}

@@ -1,0 +1,46 @@
+//! Terrace reads, verifies, transforms and prints MLIR.
+//!
+//! ```
+//! use terrace::ir::Ir;
+//! use terrace::passes::{PassManager, Pipeline};
+//! use terrace::text::{PrintOptions, Source};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let mut ir = Ir::new(terrace::default_context());
+//! let module = terrace::text::parse(&mut ir, Source::new("func.func private @unused()", "example.mlir"))?;
+//! terrace::ir::verify(&ir, module).map_err(|mut errors| errors.remove(0))?;
+//!
+//! let pipeline = Pipeline::parse("builtin.module(symbol-dce)", &terrace::default_passes())?;
+//! PassManager::new().run(&pipeline, &mut ir, module)?;
+//! assert_eq!(terrace::text::print_to_string(&ir, module, &PrintOptions::default()), "module {\n}\n\n");
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! [`Opt`] makes an `opt` tool of your own, with your dialects and passes.
+
+mod defaults;
+pub mod driver;
+mod opt;
+
+pub use defaults::{default_context, default_passes};
+pub use opt::Opt;
+pub use terrace_interfaces as interfaces;
+pub use terrace_ir as ir;
+pub use terrace_irdl as irdl;
+pub use terrace_passes as passes;
+pub use terrace_text as text;
+
+/// The built-in dialects, each with its typed ops.
+pub mod dialects {
+    pub use terrace_dialects_base::{arith, builtin, cf, func, index, math, ub};
+    pub use terrace_dialects_core::{affine, memref, scf, tensor};
+    pub use terrace_dialects_structured::vector;
+}
+
+/// What most patterns and passes need.
+pub mod prelude {
+    pub use terrace_interfaces::PatternSet;
+    pub use terrace_ir::{Attribute, Block, Diagnostic, Ir, Op, Region, Rewriter, Rewritten, Type, Value};
+    pub use terrace_passes::{FrozenPatterns, GreedyConfig, Pass, PassContext, apply_patterns_greedily};
+}

@@ -1,0 +1,103 @@
+//! The `opt` command: read, verify, run passes, print.
+
+mod dump;
+mod expectations;
+mod listings;
+mod options;
+mod roundtrip;
+mod session;
+mod split;
+mod timing;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use terrace_ir::{Context, DialectSource};
+use terrace_passes::{Instrumentation, PassManager, PassRegistry, TraceRewrites};
+
+use crate::driver::{Stop, print_to_stderr, print_to_stdout, run_command};
+use crate::{default_context, default_passes};
+use options::OptOptions;
+use session::Session;
+
+/// A tool like `terrace opt`, to which dialects and passes can be added.
+///
+/// ```no_run
+/// use terrace::prelude::*;
+///
+/// fn count_ops(rw: &mut Rewriter, op: Op, _: &mut PassContext) -> Result<(), Diagnostic> {
+///     rw.emit(Diagnostic::remark(op.location(rw), format!("{} ops", op.walk(rw).count())));
+///     Ok(())
+/// }
+///
+/// fn main() -> std::process::ExitCode {
+///     let mut opt = terrace::Opt::new("my-opt");
+///     opt.passes().add("count-ops", "Say how many ops there are", count_ops);
+///     opt.run(std::env::args_os().skip(1))
+/// }
+/// ```
+pub struct Opt {
+    name: &'static str,
+    context: Context,
+    passes: PassRegistry,
+    manager: PassManager,
+}
+
+impl Opt {
+    /// A tool with the built-in dialects and passes, which calls itself `name` in help and errors.
+    pub fn new(name: &'static str) -> Self {
+        Self { name, context: default_context(), passes: default_passes(), manager: PassManager::new() }
+    }
+
+    /// Adds a dialect.
+    pub fn dialect(&mut self, dialect: &'static dyn DialectSource) -> &mut Self {
+        self.context.register(dialect);
+        self
+    }
+
+    /// Its dialects and interface models.
+    pub fn context(&mut self) -> &mut Context {
+        &mut self.context
+    }
+
+    /// Its passes, each of which is a flag.
+    pub fn passes(&mut self) -> &mut PassRegistry {
+        &mut self.passes
+    }
+
+    /// Wraps each pass in `instrumentation`.
+    pub fn instrument(&mut self, instrumentation: impl Instrumentation + 'static) -> &mut Self {
+        self.manager.instrument(instrumentation);
+        self
+    }
+
+    /// Does what `arguments` say, which don't include the program's name. It is meant to be the whole of `main`:
+    /// it sets the panic hook, and leaves the IR for the end of the process to free.
+    pub fn run(self, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+        let arguments: Vec<OsString> = arguments.into_iter().collect();
+        run_command(self.name, || self.execute(arguments))
+    }
+
+    fn execute(mut self, arguments: Vec<OsString>) -> Result<(), Stop> {
+        let options = OptOptions::parse(self.name, arguments, &self.passes)?;
+        if options.shows_dialects {
+            return print_to_stdout(&listings::dialects(&options.input.configure(self.context)?));
+        }
+        if options.lists_passes {
+            return print_to_stdout(&listings::passes(&self.passes));
+        }
+        let pipeline = options.pipeline(&self.passes)?;
+        if options.dumps_pipeline {
+            print_to_stderr(&format!("Pass Manager with {} passes:\n{pipeline:#}\n\n", pipeline.passes().len()));
+        }
+        self.manager.set_verifies(options.verifies_each);
+        if let Some(dump) = options.dump.instrumentation(options.print, &self.passes)? {
+            self.manager.instrument(dump);
+        }
+        if options.traces_rewrites {
+            self.manager.instrument(TraceRewrites);
+        }
+        let input = options.input.open(self.context)?;
+        Session::new(&options, &input, &self.manager, &pipeline).run()
+    }
+}

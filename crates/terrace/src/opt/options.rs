@@ -1,0 +1,137 @@
+//! The flags of `opt`.
+
+use std::cell::RefCell;
+use std::ffi::OsString;
+
+use terrace_passes::{PassRegistry, Pipeline};
+use terrace_text::PrintOptions;
+
+use super::dump::DumpOptions;
+use super::expectations::Checked;
+use crate::driver::{CommandLine, InputOptions, Stop};
+
+pub(super) const SPLIT_MARKER: &str = "// -----";
+
+#[derive(Default)]
+pub(super) struct OptOptions {
+    pub input: InputOptions,
+    pub output: Option<String>,
+    pub print: PrintOptions,
+    pub dump: DumpOptions,
+    /// The name and options of each pass that was given as a flag.
+    passes: RefCell<Vec<(&'static str, String)>>,
+    pipelines: Vec<String>,
+    pub verifies_each: bool,
+    pub verifies_roundtrip: bool,
+    pub checked_diagnostics: Option<Checked>,
+    pub input_marker: Option<String>,
+    pub output_marker: Option<String>,
+    pub shows_dialects: bool,
+    pub lists_passes: bool,
+    pub dumps_pipeline: bool,
+    pub traces_rewrites: bool,
+    pub shows_timing: bool,
+    pub shows_statistics: bool,
+}
+
+fn usage(tool: &str) -> String {
+    format!(
+        "Reads MLIR, verifies it, runs passes on it and prints it.
+
+Usage: {tool} [FILE] [--PASS[=\"OPTION=VALUE ...\"]]... [OPTIONS]
+
+With no FILE, or with -, it reads standard input. A flag may have one dash or two.
+
+Examples:
+  {tool} input.mlir --canonicalize --cse -o output.mlir
+  {tool} input.mlir --pass-pipeline='builtin.module(func.func(canonicalize{{top-down=false}},cse))'"
+    )
+}
+
+impl OptOptions {
+    pub fn parse(tool: &str, arguments: Vec<OsString>, registry: &PassRegistry) -> Result<Self, Stop> {
+        let mut this = Self { verifies_each: true, ..Self::default() };
+        let mut flags = CommandLine::new(usage(tool));
+        this.input.declare(&mut flags);
+        flags.switch("show-dialects", "List the dialects, and exit", &mut this.shows_dialects);
+
+        flags.section("Output");
+        flags.text("o", "FILE", "Write to FILE, which stays as it was on failure", |path| {
+            this.output = Some(path.into())
+        });
+        declare_printing(&mut this.print, &mut flags);
+
+        flags.section("Passes");
+        flags.switch("list-passes", "List the passes and their options, and exit", &mut this.lists_passes);
+        flags.text("pass-pipeline", "TEXT", "Run these nested passes", |text| this.pipelines.push(text.into()));
+        flags.switch("verify-each", "Verify after each pass (default: true)", &mut this.verifies_each);
+
+        flags.section("Watching passes");
+        flags.switch("dump-pass-pipeline", "Show the pipeline that will run", &mut this.dumps_pipeline);
+        this.dump.declare(&mut flags);
+        flags.switch("trace-rewrites", "Show each pattern tried, and what came of it", &mut this.traces_rewrites);
+        flags.switch("mlir-timing", "Show where the time went", &mut this.shows_timing);
+        flags.switch("mlir-pass-statistics", "Show what the passes counted", &mut this.shows_statistics);
+
+        flags.section("Testing");
+        flags.optional_value(
+            "split-input-file",
+            "MARKER",
+            "Treat each part between '// -----' lines on its own",
+            |marker| {
+                this.input_marker = Some(if marker.is_empty() { SPLIT_MARKER } else { marker }.into());
+                Ok(())
+            },
+        );
+        flags.text("output-split-marker", "MARKER", "Put MARKER between the outputs of the parts", |marker| {
+            this.output_marker = Some(marker.into());
+        });
+        flags.optional_value(
+            "verify-diagnostics",
+            "only-expected",
+            "Check diagnostics against expected-* comments",
+            |text| Checked::parse(text).map(|checked| this.checked_diagnostics = checked),
+        );
+        flags.switch(
+            "verify-roundtrip",
+            "Check that the printed input reads back the same",
+            &mut this.verifies_roundtrip,
+        );
+
+        flags.section(None);
+        let passes = &this.passes;
+        for info in registry.passes() {
+            flags.optional_value(info.name(), "OPTIONS", info.summary(), move |options| {
+                passes.borrow_mut().push((info.name(), options.into()));
+                Ok(())
+            });
+        }
+        flags.parse(arguments)?;
+        Ok(this)
+    }
+
+    pub fn pipeline(&self, registry: &PassRegistry) -> Result<Pipeline, Stop> {
+        match (&self.pipelines[..], &self.passes.borrow()[..]) {
+            ([], passes) => {
+                let mut pipeline = Pipeline::new("builtin.module");
+                passes.iter().try_for_each(|(name, options)| pipeline.add_by_name(name, options, registry))?;
+                Ok(pipeline)
+            }
+            ([text], []) => Ok(Pipeline::parse(text, registry)?),
+            ([_], [(name, _), ..]) => {
+                Err(Stop::Error(format!("'--pass-pipeline' and '--{name}' cannot be used together")))
+            }
+            _ => Err(Stop::Error("'--pass-pipeline' is given twice".into())),
+        }
+    }
+}
+
+fn declare_printing<'a>(print: &'a mut PrintOptions, flags: &mut CommandLine<'a>) {
+    flags.switch("mlir-print-op-generic", "Print every op in the generic form", &mut print.generic);
+    flags.switch("mlir-print-debuginfo", "Print locations", &mut print.debuginfo);
+    flags.switch("mlir-print-local-scope", "Print no aliases", &mut print.local_scope);
+    flags.switch("mlir-print-skip-regions", "Leave out the contents of regions", &mut print.skip_regions);
+    flags.value("mlir-elide-elementsattrs-if-larger", "N", "Leave out constants of more than N elements", |count| {
+        print.elide_elements_above = Some(count);
+    });
+}

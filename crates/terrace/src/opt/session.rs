@@ -1,0 +1,83 @@
+//! Taking each part of the input through the pipeline.
+
+use std::mem::ManuallyDrop;
+
+use terrace_ir::{Diagnostic, Ir, Op, Severity, verify};
+use terrace_passes::{PassManager, Pipeline};
+use terrace_text::{PrintOptions, print};
+
+use super::expectations::Expectations;
+use super::listings;
+use super::options::{OptOptions, SPLIT_MARKER};
+use super::roundtrip::check_roundtrip;
+use super::split::{Part, split};
+use super::timing::Timer;
+use crate::driver::{Input, Output, Stop, print_to_stderr};
+
+pub(super) struct Session<'a> {
+    options: &'a OptOptions,
+    input: &'a Input,
+    manager: &'a PassManager,
+    pipeline: &'a Pipeline,
+    output: Output,
+    timer: Timer,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(options: &'a OptOptions, input: &'a Input, manager: &'a PassManager, pipeline: &'a Pipeline) -> Self {
+        let output = Output::new(options.output.as_deref().unwrap_or("-"));
+        Self { options, input, manager, pipeline, output, timer: Timer::start() }
+    }
+
+    pub fn run(mut self) -> Result<(), Stop> {
+        let parts = split(self.input.file().bytes(), self.options.input_marker.as_deref());
+        let marker = self.options.output_marker.as_deref().unwrap_or(SPLIT_MARKER);
+        let mut succeeded = true;
+        for (position, part) in parts.iter().enumerate() {
+            let mut ir = ManuallyDrop::new(Ir::new(self.input.context().clone()));
+            succeeded &= self.process(&mut ir, part)?;
+            if position + 1 < parts.len() {
+                drop(ManuallyDrop::into_inner(ir));
+                self.output.write_with(|out| writeln!(out, "{marker}"))?;
+            }
+        }
+        if self.options.shows_statistics {
+            print_to_stderr(&listings::statistics(self.pipeline));
+        }
+        if self.options.shows_timing {
+            print_to_stderr(&self.timer.report(self.pipeline));
+        }
+        if succeeded { self.output.commit() } else { Err(Stop::Reported) }
+    }
+
+    /// Returns whether all went well, or as the part's comments expect.
+    fn process(&mut self, ir: &mut Ir, part: &Part) -> Result<bool, Stop> {
+        let outcome = self.transform(ir, part);
+        let mut diagnostics = ir.take_diagnostics();
+        let module = outcome.map_err(|errors| diagnostics.extend(errors)).ok();
+        let is_error = |diagnostic: &Diagnostic| diagnostic.severity() == Severity::Error;
+        let module = module.filter(|_| self.options.checked_diagnostics.is_some() || !diagnostics.iter().any(is_error));
+        if let Some(checked) = self.options.checked_diagnostics {
+            diagnostics = Expectations::read(self.input.file(), part).check(&diagnostics, checked);
+        }
+        diagnostics.iter().for_each(|diagnostic| self.input.reporter().report(diagnostic));
+        if let Some(module) = module {
+            let is_invalid = !self.options.verifies_each && verify(ir, module).is_err();
+            let options = PrintOptions { generic: self.options.print.generic || is_invalid, ..self.options.print };
+            self.timer.time("Output", || self.output.write_with(|out| print(ir, module, &options, out)))?;
+        }
+        Ok(!diagnostics.iter().any(is_error))
+    }
+
+    fn transform(&mut self, ir: &mut Ir, part: &Part) -> Result<Op, Vec<Diagnostic>> {
+        let parse = || self.input.parse_part(ir, part.bytes.clone(), part.first_line);
+        let module = self.timer.time("Parser", parse).map_err(|error| vec![error])?;
+        self.timer.time("Verifier", || verify(ir, module))?;
+        if self.options.verifies_roundtrip {
+            self.timer.time("Round trip", || check_roundtrip(ir, module)).map_err(|error| vec![error])?;
+        }
+        let run = || self.manager.run_with_log(self.pipeline, ir, module, &mut print_to_stderr);
+        self.timer.time(Timer::PASSES, run).map_err(|error| vec![error])?;
+        Ok(module)
+    }
+}
