@@ -1,0 +1,3 @@
+//! Tests of the base dialects.
+
+mod refinement;

@@ -1,0 +1,5 @@
+//! Rewrites small programs, and checks on every input that the result refines the original.
+
+mod checker;
+mod floats;
+mod integers;
