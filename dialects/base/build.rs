@@ -1,5 +1,13 @@
 //! Generates the typed ops of each dialect from its IRDL file.
 
 fn main() {
-    terrace_irdl_build::generate(&["src/arith/arith.irdl", "src/builtin/builtin.irdl", "src/cf/cf.irdl", "src/func/func.irdl", "src/index/index.irdl", "src/math/math.irdl", "src/ub/ub.irdl"]);
+    terrace_irdl_build::generate(&[
+        "src/arith/arith.irdl",
+        "src/builtin/builtin.irdl",
+        "src/cf/cf.irdl",
+        "src/func/func.irdl",
+        "src/index/index.irdl",
+        "src/math/math.irdl",
+        "src/ub/ub.irdl",
+    ]);
 }

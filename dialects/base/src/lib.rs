@@ -19,4 +19,15 @@ pub static DIALECTS: &[&StaticDialect] =
     &[&arith::DIALECT, &builtin::DIALECT, &cf::DIALECT, &func::DIALECT, &index::DIALECT, &math::DIALECT, &ub::DIALECT];
 
 /// Registers the passes of this crate.
-pub fn register_passes(_registry: &mut PassRegistry) {}
+pub fn register_passes(registry: &mut PassRegistry) {
+    registry.add_with_options(
+        "arith-expand",
+        "Rewrite rounded divisions, extrema and rare conversions with basic arith ops",
+        arith::Expand::new,
+    );
+    registry.add_with_options(
+        "math-expand-ops",
+        "Rewrite math functions with arith ops and more basic functions",
+        math::Expand::new,
+    );
+}

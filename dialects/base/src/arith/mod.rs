@@ -3,6 +3,7 @@
 mod build;
 mod canonicalize;
 mod eval;
+mod expand;
 mod fold;
 mod predicates;
 mod speculation;
@@ -10,6 +11,7 @@ mod syntax;
 mod verify;
 
 pub use build::{Constants, constant, constant_float, constant_index, constant_int, index_value};
+pub(crate) use expand::Expand;
 use terrace_interfaces::{Canonicalize, InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};
 pub(crate) use verify::verify_one_side_is_index;

@@ -45,7 +45,7 @@ pub(super) static SEMANTICS: &[Semantics] = &[
     Semantics(Cosh::NAME, &[|x| through_f64(x, libm::cosh)]),
     Semantics(Tanh::NAME, &[|x| through_f64(x, libm::tanh)]),
     Semantics(Asinh::NAME, &[|x| through_f64(x, libm::asinh)]),
-    Semantics(Acosh::NAME, &[|x| through_f64(x, libm::acosh)]),
+    Semantics(Acosh::NAME, &[|x| through_f64(x, acosh)]),
     Semantics(Atanh::NAME, &[|x| through_f64(x, libm::atanh)]),
     Semantics(Erf::NAME, &[|x| through_f64(x, libm::erf)]),
     Semantics(Erfc::NAME, &[|x| through_f64(x, libm::erfc)]),
@@ -70,6 +70,11 @@ fn through_f64(x: &Inputs, function: fn(f64) -> f64) -> Outcome {
 
 fn both_through_f64(x: &Inputs, function: fn(f64, f64) -> f64) -> Outcome {
     x.float_binary(|a, b| rounded_like(a, function(a.to_f64(), b.to_f64())))
+}
+
+/// The library's function gives numbers for some large negative arguments.
+fn acosh(a: f64) -> f64 {
+    if a < 1.0 { f64::NAN } else { libm::acosh(a) }
 }
 
 /// `result` in the format of `operand`. The bits of a new NaN do not depend on the host.

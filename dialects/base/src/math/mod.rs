@@ -1,8 +1,10 @@
 //! The `math` dialect.
 
 mod eval;
+mod expand;
 mod fold;
 
+pub(crate) use expand::Expand;
 use terrace_interfaces::{InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};
 

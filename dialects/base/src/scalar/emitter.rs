@@ -3,7 +3,7 @@
 use terrace_ir::{ApFloat, ApInt, Attribute, OpState, Rewriter, Type, TypedOp, Value};
 
 use super::folding::splat;
-use crate::arith::{self, CmpF, CmpFPredicate, CmpI, CmpIPredicate, Select};
+use crate::arith::{self, Bitcast, CmpF, CmpFPredicate, CmpI, CmpIPredicate, Select};
 
 /// Creates ops with one result at the insertion point. Constants take scalar types or static shapes.
 pub(crate) trait Emitter {
@@ -35,6 +35,9 @@ pub(crate) trait Emitter {
         self.emit::<T>(&[lhs, rhs])
     }
 
+    /// The bits of floats, as integers.
+    fn bits_of(&mut self, floats: Value) -> Value;
+
     fn compare_to_int(&mut self, predicate: CmpIPredicate, lhs: Value, constant: i64) -> Value {
         let rhs = self.int_like(lhs, constant);
         self.compare_ints(predicate, lhs, rhs)
@@ -65,6 +68,11 @@ impl Emitter for Rewriter<'_> {
 
     fn convert<T: TypedOp>(&mut self, value: Value, element: Type) -> Value {
         self.emit_as::<T>(value.ty(self).with_element_type(element), &[value])
+    }
+
+    fn bits_of(&mut self, floats: Value) -> Value {
+        let width = floats.ty(self).element_or_self().bit_width().expect("the value holds floats");
+        self.convert::<Bitcast>(floats, Type::int(width))
     }
 
     fn bits_like(&mut self, like: Value, bits: ApInt) -> Value {

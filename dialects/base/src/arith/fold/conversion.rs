@@ -48,7 +48,8 @@ fn before_int_extension(ir: &Ir, value: Value) -> Option<Value> {
 fn before_float_extension(ir: &Ir, value: Value) -> Option<Value> {
     let source = unary_operand::<ExtF>(ir, value)?;
     let format = |value: Value| value.ty(ir).element_or_self().float_format();
-    format(source)?.fits_in(format(value)?).then_some(source)
+    let (narrow, wide) = (format(source)?, format(value)?);
+    (narrow.fits_in(wide) && (wide.has_negative_zero() || !narrow.has_negative_zero())).then_some(source)
 }
 
 /// extf(truncf(x)) => x, if both allow contraction

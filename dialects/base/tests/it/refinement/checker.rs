@@ -14,6 +14,8 @@ pub struct Checker {
     pipeline: Pipeline,
     /// How far a float may be from the original, relative to its size if that is above one.
     pub tolerance: f64,
+    /// Whether -0 may stand for +0, and the reverse.
+    pub ignores_sign_of_zero: bool,
     rewritten: usize,
 }
 
@@ -28,7 +30,7 @@ impl Checker {
         terrace_passes::register_passes(&mut registry);
         terrace_dialects_base::register_passes(&mut registry);
         pipeline.add_by_name(pass, options, &registry).unwrap();
-        Self { context: Arc::new(context), pipeline, tolerance: 0.0, rewritten: 0 }
+        Self { context: Arc::new(context), pipeline, tolerance: 0.0, ignores_sign_of_zero: false, rewritten: 0 }
     }
 
     pub fn canonicalize() -> Self {
@@ -37,7 +39,8 @@ impl Checker {
 
     fn parse(&self, text: &str) -> (Ir, Op) {
         let mut ir = Ir::new(self.context.clone());
-        let module = terrace_text::parse(&mut ir, Source::new(text, "test")).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let module =
+            terrace_text::parse(&mut ir, Source::new(text, "test")).unwrap_or_else(|error| panic!("{error}\n{text}"));
         (ir, module)
     }
 
@@ -71,7 +74,9 @@ impl Checker {
             (_, Scalar::Poison) => true,
             (Scalar::Float(a), Scalar::Float(e)) if a != e => {
                 let is_near = (a.to_f64() - e.to_f64()).abs() < self.tolerance * e.to_f64().abs().max(1.0);
-                (a.is_nan() && e.is_nan()) || (is_near && a.is_negative() == e.is_negative())
+                (a.is_nan() && e.is_nan())
+                    || (self.ignores_sign_of_zero && a.is_zero() && e.is_zero())
+                    || (is_near && a.is_negative() == e.is_negative())
             }
             _ => actual == expected,
         }
@@ -96,7 +101,8 @@ struct Program {
 impl Program {
     fn new(ir: &Ir, module: Op) -> Self {
         let (mut program, mut slot_of) = (Self::default(), FxHashMap::default());
-        let (inputs, rest): (Vec<Op>, Vec<Op>) = module.region(ir, 0).ops(ir).partition(|op| op.name(ir).as_str() == "test.in");
+        let (inputs, rest): (Vec<Op>, Vec<Op>) =
+            module.region(ir, 0).ops(ir).partition(|op| op.name(ir).as_str() == "test.in");
         program.input_types = inputs.iter().map(|input| input.result(ir, 0).ty(ir)).collect();
         for op in inputs.into_iter().chain(rest) {
             let operands = op.iter_operands(ir).map(|operand| slot_of[&operand]).collect();
@@ -107,7 +113,9 @@ impl Program {
             }
             for result in op.iter_results(ir) {
                 slot_of.insert(result, program.slots.len());
-                program.slots.push(constant_value(ir, result).and_then(Scalar::from_constant).unwrap_or(Scalar::Poison));
+                program
+                    .slots
+                    .push(constant_value(ir, result).and_then(Scalar::from_constant).unwrap_or(Scalar::Poison));
             }
         }
         program
@@ -134,7 +142,10 @@ impl Program {
 fn combinations(types: &[Type]) -> Vec<Vec<Scalar>> {
     types.iter().fold(vec![Vec::new()], |prefixes, &ty| {
         let values = values_of(ty, types.len() == 1);
-        prefixes.iter().flat_map(|prefix| values.iter().map(|value| [prefix, std::slice::from_ref(value)].concat())).collect()
+        prefixes
+            .iter()
+            .flat_map(|prefix| values.iter().map(|value| [prefix, std::slice::from_ref(value)].concat()))
+            .collect()
     })
 }
 
@@ -143,7 +154,9 @@ fn values_of(ty: Type, is_alone: bool) -> Vec<Scalar> {
     let width = ty.constant_width().unwrap();
     let is_narrow = width <= if is_alone { 8 } else { 6 };
     let mut values: Vec<Scalar> = match ty.float_format() {
-        Some(format) if is_narrow => (0..1 << width).map(|bits| Scalar::Float(ApFloat::from_bits(format, bits))).collect(),
+        Some(format) if is_narrow => {
+            (0..1 << width).map(|bits| Scalar::Float(ApFloat::from_bits(format, bits))).collect()
+        }
         Some(format) => float_edges(is_alone).map(|value| Scalar::Float(ApFloat::from_f64(format, value))).collect(),
         None if is_narrow => (0..1 << width).map(|bits| Scalar::Int(ApInt::from_u64(width, bits))).collect(),
         None => int_edges(width).map(Scalar::Int).collect(),

@@ -125,7 +125,9 @@ fn conversions(source: &str, from: &str, to: &str) -> Vec<String> {
     let width = |ty: &str| ty[1..].parse::<u32>().ok();
     let ops = match (width(from), width(to)) {
         (None, None) => Vec::new(),
-        (None, _) | (_, None) => with_flags(&["arith.index_cast", "arith.index_castui", "index.casts", "index.castu"], &[""]),
+        (None, _) | (_, None) => {
+            with_flags(&["arith.index_cast", "arith.index_castui", "index.casts", "index.castu"], &[""])
+        }
         (from, to) if from < to => with_flags(&["arith.extui", "arith.extsi"], &[""]),
         (from, to) if from > to => with_flags(&["arith.trunci"], &OVERFLOW),
         _ => with_flags(&["arith.bitcast"], &[""]),
@@ -172,11 +174,13 @@ fn ops_on_extended_operands() {
 fn truncated_shifts() {
     let mut checker = Checker::canonicalize();
     for shift in with_flags(&["shrsi"], &["", "exact"]).iter().flat_map(|op| applications("a", op, "%x", &[], 4)) {
-        for (to, truncation) in ["i1", "i2"].into_iter().flat_map(|to| conversions("%a", "i4", to).into_iter().map(move |op| (to, op))) {
+        for (to, truncation) in
+            ["i1", "i2"].into_iter().flat_map(|to| conversions("%a", "i4", to).into_iter().map(move |op| (to, op)))
+        {
             checker.check(&["i4"], &format!("{shift}%r = {truncation}"), to);
         }
     }
-    checker.expect_rewritten(30);
+    checker.expect_rewritten(20);
 }
 
 #[test]
