@@ -5,6 +5,7 @@
 pub mod affine;
 pub mod memref;
 pub mod scf;
+pub mod shaped;
 pub mod tensor;
 
 use terrace_irdl::StaticDialect;

@@ -1,10 +1,41 @@
 //! The `memref` dialect.
 
+mod alloca_scope;
+mod allocation;
+mod build;
+mod canonicalize;
+mod dma;
+mod fold;
+mod layout;
+mod metadata;
+mod subview;
+mod syntax;
+mod verify;
+mod verify_views;
+
+pub use fold::fold_casts;
+pub(crate) use layout::{collapsed_view, expanded_view};
+use terrace_dialects_base::arith;
+use terrace_interfaces::{Canonicalize, ConditionallySpeculatable, InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};
+
+use crate::shaped;
 
 include!(concat!(env!("OUT_DIR"), "/memref.rs"));
 
 /// The `memref` dialect.
-pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&terrace_dialects_base::arith::DIALECT], bind);
+pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT], bind);
 
-fn bind(_natives: &mut Natives) {}
+fn bind(natives: &mut Natives) {
+    alloca_scope::bind(natives);
+    dma::bind(natives);
+    fold::bind(natives);
+    metadata::bind(natives);
+    syntax::bind(natives);
+    verify::bind(natives);
+    verify_views::bind(natives);
+    natives.model::<dyn ConditionallySpeculatable>("memref.dim", &shaped::SpeculatableInRange);
+    natives.model::<dyn Canonicalize>("memref", &canonicalize::populate);
+    natives.model::<dyn Inliner>("memref", &InlineAnywhere);
+    natives.model::<dyn MaterializeConstant>("memref", &arith::Constants);
+}

@@ -1,10 +1,33 @@
 //! The `tensor` dialect.
 
+mod build;
+mod canonicalize;
+mod casts;
+mod elements;
+mod fold;
+mod padding;
+mod reshapes;
+mod slices;
+mod verify;
+
+pub use casts::absorb_casts;
+pub use fold::constant_element;
+use terrace_dialects_base::arith;
+use terrace_interfaces::{Canonicalize, ConditionallySpeculatable, InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};
+
+use crate::shaped;
 
 include!(concat!(env!("OUT_DIR"), "/tensor.rs"));
 
 /// The `tensor` dialect.
-pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&terrace_dialects_base::arith::DIALECT], bind);
+pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT], bind);
 
-fn bind(_natives: &mut Natives) {}
+fn bind(natives: &mut Natives) {
+    fold::bind(natives);
+    verify::bind(natives);
+    natives.model::<dyn ConditionallySpeculatable>("tensor.dim", &shaped::SpeculatableInRange);
+    natives.model::<dyn Canonicalize>("tensor", &canonicalize::populate);
+    natives.model::<dyn Inliner>("tensor", &InlineAnywhere);
+    natives.model::<dyn MaterializeConstant>("tensor", &fold::Constants);
+}
