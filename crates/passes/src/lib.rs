@@ -3,6 +3,7 @@
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
 mod equivalence;
+mod inline;
 mod manager;
 mod regions;
 mod rewrite;
@@ -11,6 +12,7 @@ mod suggest;
 mod transforms;
 
 pub use equivalence::{are_equivalent, merge_duplicate};
+pub use inline::{BodyUse, can_inline_call, inline_call};
 pub use manager::*;
 pub use regions::{erase_dead_code, erase_unreachable_blocks, merge_identical_blocks};
 pub use rewrite::*;

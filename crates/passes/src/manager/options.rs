@@ -1,7 +1,7 @@
 //! The options of a pass, as in `canonicalize{top-down=false max-iterations=3}`.
 
-use super::PipelineError;
 use super::parse::{split_outside_brackets, unquote};
+use super::{PassRegistry, Pipeline, PipelineError};
 use crate::did_you_mean;
 
 /// A type that an option can have.
@@ -104,18 +104,20 @@ pub struct Options<'a> {
     given: Vec<(&'a str, &'a str)>,
     declared: Vec<OptionInfo>,
     problem: Option<String>,
+    /// For options that name passes; absent while options are only being listed.
+    registry: Option<&'a PassRegistry>,
 }
 
 impl<'a> Options<'a> {
-    pub(super) fn parse(text: &'a str) -> Result<Self, PipelineError> {
+    pub(super) fn parse(text: &'a str, registry: &'a PassRegistry) -> Result<Self, PipelineError> {
         let items = split_outside_brackets(unquote(text.trim()), char::is_whitespace)?;
         let given =
             items.into_iter().filter(|item| !item.is_empty()).map(|item| item.split_once('=').unwrap_or((item, "")));
-        Ok(Self { given: given.collect(), ..Self::none() })
+        Ok(Self { given: given.collect(), registry: Some(registry), ..Self::none() })
     }
 
     pub(super) fn none() -> Self {
-        Self { given: Vec::new(), declared: Vec::new(), problem: None }
+        Self { given: Vec::new(), declared: Vec::new(), problem: None, registry: None }
     }
 
     /// The option called `name`, or else `default`. A `Vec` is a list with commas.
@@ -139,6 +141,23 @@ impl<'a> Options<'a> {
         let &(spelling, value) = self.read(name, &expected, find).unwrap_or(&choices[0]);
         self.declared.push(OptionInfo { name, doc, expected, value: Some(spelling.into()) });
         value
+    }
+
+    /// The passes that the option called `name` lists, or else `default`, as a pipeline for any op.
+    pub fn passes(&mut self, name: &'static str, default: &str, doc: &'static str) -> Pipeline {
+        let (text, mut pipeline) = (self.get(name, default.to_owned(), doc), Pipeline::new("any"));
+        if let Some(Err(problem)) = self.registry.map(|registry| pipeline.append(&text, registry)) {
+            self.reject(format!("option '{name}': {problem}"));
+        }
+        pipeline
+    }
+
+    /// The pipelines that the option called `name` lists, each with the op that it runs on.
+    pub fn pipelines(&mut self, name: &'static str, doc: &'static str) -> Vec<Pipeline> {
+        let texts: Vec<String> = self.optional(name, doc).unwrap_or_default();
+        let Some(registry) = self.registry else { return Vec::new() };
+        let parsed: Result<_, _> = texts.iter().map(|text| Pipeline::parse(text, registry)).collect();
+        parsed.inspect_err(|problem| self.reject(format!("option '{name}': {problem}"))).unwrap_or_default()
     }
 
     /// Refuses the pass, because its options make no sense.

@@ -71,7 +71,7 @@ impl PassInfo {
         options: &str,
         registry: &PassRegistry,
     ) -> Result<(), PipelineError> {
-        let mut options = Options::parse(options)?;
+        let mut options = Options::parse(options, registry)?;
         let built = (self.build)(&mut options);
         let options = options.finish(self.name)?;
         match built {

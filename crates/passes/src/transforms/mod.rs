@@ -13,9 +13,11 @@ use canonicalize::Canonicalize;
 pub use cse::{CseCounts, eliminate_common_subexpressions};
 pub use hoist::hoist_loop_invariant_code;
 pub use reconcile_casts::reconcile_unrealized_casts;
+pub(crate) use symbol_dce::{is_exported, referenced_symbols};
 use symbol_privatize::SymbolPrivatize;
 
 use crate::PassRegistry;
+use crate::inline::Inline;
 
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {
@@ -24,6 +26,7 @@ pub fn register_passes(registry: &mut PassRegistry) {
         .titled("Canonicalizer");
     registry.add("control-flow-sink", "Move ops into the one branch that uses them", sink::run);
     registry.add("cse", "Compute equal values once", cse::run).titled("CSE");
+    registry.add_with_options("inline", "Replace calls with the bodies that they call", Inline::new).titled("Inliner");
     registry.add("loop-invariant-code-motion", "Move what does not change in a loop out of it", hoist::run);
     registry.add("reconcile-unrealized-casts", "Erase conversion casts that cancel out", reconcile_casts::run);
     registry.add("strip-debuginfo", "Make every location unknown", strip_debuginfo::run).titled("StripDebugInfo");

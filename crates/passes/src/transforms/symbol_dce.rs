@@ -56,7 +56,7 @@ fn live_symbols(ir: &Ir, root: Op) -> FxHashSet<Op> {
 }
 
 /// Whether `symbol` is public, or has nested visibility and can be named from outside `root`.
-fn is_exported(ir: &Ir, symbol: Op, root: Op) -> bool {
+pub(crate) fn is_exported(ir: &Ir, symbol: Op, root: Op) -> bool {
     let can_be_named = |table: Op| is_table_entry(ir, table) && table.visibility(ir) != Visibility::Private;
     match symbol.visibility(ir) {
         Visibility::Public => true,
@@ -67,7 +67,7 @@ fn is_exported(ir: &Ir, symbol: Op, root: Op) -> bool {
 
 /// Every symbol along each path that the attributes of `op` name. An unknown op around it may or may not be a symbol
 /// table, so a path is followed from both.
-fn referenced_symbols(ir: &Ir, op: Op) -> List<Op> {
+pub(crate) fn referenced_symbols(ir: &Ir, op: Op) -> List<Op> {
     let mut symbols = List::new();
     for path in symbol_paths(ir, op) {
         let Some((&first, rest)) = path.split_first() else { continue };

@@ -70,7 +70,7 @@ fn foralls_in(ir: &Ir, root: Op) -> Vec<Forall> {
 pub(super) fn run_forall_to_for(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<(), Diagnostic> {
     for op in foralls_in(rw, root) {
         rw.focus(op);
-        rw.step("forall_to_for", |rw| Some(forall_to_for(op, rw)));
+        rw.step_on("forall_to_for", *op, |rw| Some(forall_to_for(op, rw)));
     }
     Ok(())
 }
@@ -81,9 +81,9 @@ pub(super) fn run_forall_to_parallel(rw: &mut Rewriter, root: Op, _: &mut PassCo
         return Err(op.error(rw, "has shared outputs, which 'scf.parallel' cannot have: bufferize first"));
     }
     for op in loops {
-        rw.focus(op);
         let convert = if op.rank(rw) == 0 { forall_to_for } else { forall_to_parallel };
-        rw.step("forall_to_parallel", |rw| Some(convert(op, rw)));
+        rw.focus(op);
+        rw.step_on("forall_to_parallel", *op, |rw| Some(convert(op, rw)));
     }
     Ok(())
 }

@@ -27,15 +27,16 @@ pub(super) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<()
             let problem = format!("cannot become branches inside '{}', whose regions have one block", parent.name(rw));
             return Err(op.error(rw, problem).with_note(parent.location(rw), "lower this op first"));
         }
-        rw.focus(op);
         match lowering {
             Lowering::ToBranches(name, lower) => {
                 push_children(rw, op, &mut pending);
-                rw.step(name, |rw| Some(lower(op, rw)));
+                rw.focus(op);
+                rw.step_on(name, op, |rw| Some(lower(op, rw)));
             }
             Lowering::ToLoops(name, lower) => {
                 let (block, previous, next) = (op.parent_block(rw), op.previous(rw), op.next(rw));
-                rw.step(name, |rw| Some(lower(op, rw)));
+                rw.focus(op);
+                rw.step_on(name, op, |rw| Some(lower(op, rw)));
                 let first = previous.map_or_else(|| block?.first_op(rw), |previous| previous.next(rw));
                 let created = std::iter::successors(first, |op| op.next(rw)).take_while(|&op| Some(op) != next);
                 pending.extend(created.filter(|op| op.region_count(rw) > 0));
