@@ -1,6 +1,6 @@
 //! The names by which definitions and interface models refer to a whole kind of type or attribute.
 
-use crate::{Attribute, AttributeKind, Type, TypeKind};
+use crate::{Attribute, AttributeKind, LocationKind, Type, TypeKind};
 
 impl Type {
     /// Its kind, such as `builtin.integer` or `geo.point`.
@@ -45,7 +45,13 @@ impl Attribute {
             AttributeKind::Sparse { .. } => "builtin.sparse_elements",
             AttributeKind::DenseResource { .. } => "builtin.dense_resource_elements",
             AttributeKind::Distinct { .. } => "builtin.distinct",
-            AttributeKind::Location(_) => "builtin.location",
+            AttributeKind::Location(location) => match location.kind() {
+                LocationKind::Unknown => "builtin.unknown_loc",
+                LocationKind::Name { .. } => "builtin.name_loc",
+                LocationKind::CallSite { .. } => "builtin.call_site_loc",
+                LocationKind::Fused { .. } => "builtin.fused_loc",
+                _ => "builtin.file_line_range",
+            },
             AttributeKind::Opaque { .. } => "builtin.opaque",
             AttributeKind::Dialect { def, .. } => def.full_name().as_str(),
         }

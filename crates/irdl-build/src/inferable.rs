@@ -38,10 +38,13 @@ impl Inference<'_> {
     }
 
     fn is_determined(&self, constraint: &Expr) -> bool {
-        let constraint = self.scope.resolve(constraint).1;
+        let (Scope { dialect, .. }, constraint) = self.scope.resolve(constraint);
+        let is_singleton = |name: &str| dialect.types.iter().any(|ty| ty.name.text == name && ty.properties.is_empty());
         match &constraint.kind {
             ExprKind::Name(_, name, parts) if name == "And" => parts.iter().any(|part| self.is_determined(part)),
-            ExprKind::Name(_, name, parts) => parts.is_empty() && (is_scalar_type(name) || self.is_given(name)),
+            ExprKind::Name(_, name, parts) => {
+                parts.is_empty() && (is_scalar_type(name) || is_singleton(name) || self.is_given(name))
+            }
             ExprKind::Call(_, arguments) => arguments.iter().all(|argument| self.is_determined(argument)),
             ExprKind::Int(_) | ExprKind::Str(_) => true,
             _ => false,

@@ -1,17 +1,12 @@
 //! Which Rust type stands for a property or a parameter.
 
-use std::sync::LazyLock;
-
-use terrace_irdl_syntax::{Definition, Dialect, Expr, PRELUDE};
+use terrace_irdl_syntax::{Definition, Expr, PRELUDE};
 
 use crate::Scope;
 use crate::names::{camel_case, type_name};
 
 /// How many aliases are followed before a constraint counts as unknown.
 const MAX_ALIAS_STEPS: usize = 32;
-
-static PRELUDE_DIALECTS: LazyLock<Vec<Dialect>> =
-    LazyLock::new(|| terrace_irdl_syntax::parse(PRELUDE).unwrap_or_default());
 
 /// A Rust type, and its conversions from and to an attribute.
 pub(crate) struct Representation {
@@ -52,7 +47,7 @@ impl<'a> Scope<'a> {
     pub(crate) fn resolve(mut self, mut constraint: &'a Expr) -> (Self, &'a Expr) {
         for _ in 0..MAX_ALIAS_STEPS {
             let (home, name) = self.split(constraint.head().unwrap_or_default());
-            let mut aliases = home.dialect.aliases.iter().chain(PRELUDE_DIALECTS.iter().flat_map(|one| &one.aliases));
+            let mut aliases = home.dialect.aliases.iter().chain(&PRELUDE.aliases);
             let Some(alias) = aliases.find(|alias| alias.name.text == name) else { break };
             (self, constraint) = (home, &alias.body);
         }

@@ -26,6 +26,8 @@ pub struct Dialect {
     pub aliases: Vec<Alias>,
     /// `irdl.Enum` and `irdl.Flags`.
     pub enums: Vec<Enum>,
+    /// The source of each item that is not a type, an attribute, an op or a template.
+    pub items: Vec<Text>,
     /// `irdl.Type`.
     pub types: Vec<Definition>,
     /// `irdl.Attribute`.
@@ -80,8 +82,17 @@ pub struct Field {
     pub quantifier: Quantifier,
     /// What each member must meet.
     pub constraint: Expr,
+    /// The constraint as its author wrote it, if `constraint` is an optimised form of that.
+    pub written: Option<Expr>,
     /// The wrapper's second argument.
     pub default: Option<Expr>,
+}
+
+impl Field {
+    /// The constraint to show to people.
+    pub fn shown(&self) -> &Expr {
+        self.written.as_ref().unwrap_or(&self.constraint)
+    }
 }
 
 /// An op, a type or an attribute. Each member holds the clause of the same name.

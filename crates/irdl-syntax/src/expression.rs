@@ -133,6 +133,16 @@ impl Expr {
         }
     }
 
+    /// How many nodes it has.
+    pub fn node_count(&self) -> usize {
+        1 + self.children().iter().map(Self::node_count).sum::<usize>()
+    }
+
+    /// The arguments of `And<…>`, or else the expression itself.
+    pub fn conjuncts(&self) -> &[Expr] {
+        if self.head() == Some("And") { self.children() } else { std::slice::from_ref(self) }
+    }
+
     /// Its arguments, items or operands, to change.
     pub fn children_mut(&mut self) -> &mut [Expr] {
         match &mut self.kind {

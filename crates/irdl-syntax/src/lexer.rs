@@ -8,13 +8,15 @@ pub(crate) struct Lexer<'a> {
     offset: usize,
     line: u32,
     line_start: usize,
-    follows_space: bool,
+    /// Where the last token ended.
+    token_end: usize,
+    pinned: Option<Position>,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a str) -> Self {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-        let mut lexer = Self { source, offset: 0, line: 1, line_start: 0, follows_space: false };
+        let mut lexer = Self { source, offset: 0, line: 1, line_start: 0, token_end: 0, pinned: None };
         lexer.advance(0);
         lexer
     }
@@ -24,12 +26,26 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn position(&self) -> Position {
-        Position { line: self.line, column: (self.offset - self.line_start) as u32 + 1 }
+        self.pinned.unwrap_or(Position { line: self.line, column: (self.offset - self.line_start) as u32 + 1 })
+    }
+
+    /// Makes everything seem to stand at `position`, for text that is embedded in another file.
+    pub fn pin(&mut self, position: Position) {
+        self.pinned = Some(position);
+    }
+
+    /// The tokens that have been read of `earlier_rest`.
+    pub fn consumed_of(&self, earlier_rest: &str) -> &'a str {
+        &self.source[self.source.len() - earlier_rest.len()..self.token_end]
+    }
+
+    pub fn expect_end(&self) -> Result<(), SyntaxError> {
+        if self.rest().is_empty() { Ok(()) } else { Err(self.expected("the end")) }
     }
 
     /// Whether space stands between the last token and the next.
     pub fn follows_space(&self) -> bool {
-        self.follows_space
+        self.offset > self.token_end
     }
 
     /// Moves past a token of `length` bytes, and past the space and comments after it.
@@ -47,7 +63,7 @@ impl<'a> Lexer<'a> {
             }
             self.offset += 1;
         }
-        self.follows_space = self.offset > token_end;
+        self.token_end = token_end;
     }
 
     pub fn eat(&mut self, punctuation: &str) -> bool {

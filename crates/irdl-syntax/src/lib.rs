@@ -8,12 +8,15 @@ mod lexer;
 mod parser;
 mod template;
 
+use std::sync::LazyLock;
+
 pub use ast::*;
 pub use expression::{BinaryOp, Expr, ExprKind, Sigil};
-pub use parser::parse;
+pub use parser::{is_concise, parse, parse_expression};
 
-/// The aliases that every dialect can use, as the source of a dialect.
-pub const PRELUDE: &str = include_str!("prelude.irdl");
+/// The aliases that every dialect can use.
+pub static PRELUDE: LazyLock<Dialect> =
+    LazyLock::new(|| parse(include_str!("prelude.irdl")).expect("the prelude is valid").remove(0));
 
 /// A place in a file. Both numbers start at 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -11,12 +11,34 @@ type Result<T> = std::result::Result<T, SyntaxError>;
 
 /// The dialects of a file.
 pub fn parse(source: &str) -> Result<Vec<Dialect>> {
-    let mut parser = Parser { lexer: Lexer::new(source), templates: Vec::new(), depth: 0 };
+    let mut parser = Parser::new(source);
     let mut dialects = vec![parser.dialect()?];
     while !parser.lexer.rest().is_empty() {
         dialects.push(parser.dialect()?);
     }
     Ok(dialects)
+}
+
+/// A constraint or an expression on its own.
+pub fn parse_expression(source: &str) -> Result<Expr> {
+    let mut parser = Parser::new(source);
+    let expression = parser.expression()?;
+    parser.lexer.expect_end().map(|()| expression)
+}
+
+impl Dialect {
+    /// Adds one item, written in the concise language. Its parts are all placed where `written` is.
+    pub fn add_item(&mut self, written: &Text) -> Result<()> {
+        let mut parser = Parser::new(&written.text);
+        parser.lexer.pin(written.position);
+        parser.item(self)?;
+        parser.lexer.expect_end()
+    }
+}
+
+/// Whether `source` is in this language, rather than in MLIR's own syntax.
+pub fn is_concise(source: &str) -> bool {
+    Lexer::new(source).peek_word() == "irdl.Dialect"
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,33 +54,46 @@ struct Parser<'a> {
     depth: usize,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(source: &'a str) -> Self {
+        Self { lexer: Lexer::new(source), templates: Vec::new(), depth: 0 }
+    }
+
     fn dialect(&mut self) -> Result<Dialect> {
         self.lexer.expect("irdl.Dialect")?;
         let mut dialect = Dialect { name: self.lexer.name()?, ..Dialect::default() };
         self.templates.clear();
         self.lexer.expect("{")?;
         while !self.lexer.eat("}") {
-            let position = self.lexer.position();
-            match self.lexer.word("a definition or '}'")? {
-                "irdl.Summary" => dialect.summary = Some(self.lexer.string()?),
-                "irdl.Description" => dialect.description = Some(self.lexer.string()?),
-                "irdl.AllowUnknown" => dialect.allows_unknown = true,
-                "irdl.Alias" => dialect.aliases.push(self.alias()?),
-                "irdl.Enum" => dialect.enums.push(self.enumeration(false)?),
-                "irdl.Flags" => dialect.enums.push(self.enumeration(true)?),
-                "irdl.Type" => dialect.types.push(self.definition(Kind::Parametric)?),
-                "irdl.Attribute" => dialect.attributes.push(self.definition(Kind::Parametric)?),
-                "irdl.Operation" => dialect.ops.push(self.definition(Kind::Op)?),
-                "irdl.Template" => {
-                    let (name, parameters) = (self.lexer.name()?, self.parameters()?);
-                    let body = self.body(name, Kind::Template)?;
-                    self.templates.push(Template { parameters, body });
-                }
-                other => return Err(position.error(format!("a dialect cannot hold '{other}'"))),
-            }
+            self.item(&mut dialect)?;
         }
         Ok(dialect)
+    }
+
+    fn item(&mut self, dialect: &mut Dialect) -> Result<()> {
+        let (start, keyword) = (self.lexer.rest(), self.lexer.peek_word());
+        let position = self.lexer.position();
+        match self.lexer.word("a definition or '}'")? {
+            "irdl.Summary" => dialect.summary = Some(self.lexer.string()?),
+            "irdl.Description" => dialect.description = Some(self.lexer.string()?),
+            "irdl.AllowUnknown" => dialect.allows_unknown = true,
+            "irdl.Alias" => dialect.aliases.push(self.alias()?),
+            "irdl.Enum" => dialect.enums.push(self.enumeration(false)?),
+            "irdl.Flags" => dialect.enums.push(self.enumeration(true)?),
+            "irdl.Type" => dialect.types.push(self.definition(Kind::Parametric)?),
+            "irdl.Attribute" => dialect.attributes.push(self.definition(Kind::Parametric)?),
+            "irdl.Operation" => dialect.ops.push(self.definition(Kind::Op)?),
+            "irdl.Template" => {
+                let (name, parameters) = (self.lexer.name()?, self.parameters()?);
+                let body = self.body(name, Kind::Template)?;
+                self.templates.push(Template { parameters, body });
+            }
+            other => return Err(position.error(format!("a dialect cannot hold '{other}'"))),
+        }
+        if !matches!(keyword, "irdl.Type" | "irdl.Attribute" | "irdl.Operation" | "irdl.Template") {
+            dialect.items.push(Text { text: self.lexer.consumed_of(start).into(), position });
+        }
+        Ok(())
     }
 
     /// Items with commas between them, up to and including `close`.
@@ -180,7 +215,15 @@ impl Parser<'_> {
             Some("Optional") => (Quantifier::Optional, 0..=2),
             Some("Variadic") => (Quantifier::Variadic, 0..=1),
             Some("Default") => (Quantifier::Default, 2..=2),
-            _ => return Ok(Field { name, quantifier: Quantifier::One, constraint: written, default: None }),
+            _ => {
+                return Ok(Field {
+                    name,
+                    quantifier: Quantifier::One,
+                    constraint: written,
+                    written: None,
+                    default: None,
+                });
+            }
         };
         let arguments = written.children();
         if !counts.contains(&arguments.len()) {
@@ -189,7 +232,7 @@ impl Parser<'_> {
                 .error("expected Variadic<C>, Optional<C>, Optional<C, value> or Default<C, value>"));
         }
         let constraint = arguments.first().cloned().unwrap_or_else(|| Expr::name("Any", written.position));
-        Ok(Field { name, quantifier, constraint, default: arguments.get(1).cloned() })
+        Ok(Field { name, quantifier, constraint, written: None, default: arguments.get(1).cloned() })
     }
 
     fn expression(&mut self) -> Result<Expr> {

@@ -33,7 +33,7 @@ impl Template {
         body.expressions_mut().for_each(|expression| self.substitute(expression, arguments));
         definition.absorb(body);
         let text_size: usize = definition.texts_mut().map(|text| 1 + text.text.len() / 16).sum();
-        if text_size + definition.expressions_mut().map(|expression| node_count(expression)).sum::<usize>() > MAX_NODES
+        if text_size + definition.expressions_mut().map(|expression| expression.node_count()).sum::<usize>() > MAX_NODES
         {
             return Err(call.position.error("this template makes the definition too large"));
         }
@@ -50,10 +50,6 @@ impl Template {
             expression.children_mut().iter_mut().for_each(|child| self.substitute(child, arguments));
         }
     }
-}
-
-fn node_count(expression: &Expr) -> usize {
-    1 + expression.children().iter().map(node_count).sum::<usize>()
 }
 
 impl Definition {

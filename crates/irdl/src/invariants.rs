@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use terrace_ir::{Arity, Attribute, Diagnostic, Invariant, Ir, List, Location, Name, Op, Type, shapes_compatible};
+use terrace_ir::{
+    Arity, Attribute, Diagnostic, Group, Invariant, Ir, List, Location, Name, Op, Type, shapes_compatible,
+};
 use terrace_irdl_syntax::Expr;
 
 use crate::constraint::{Constraint, Datum, Slots, Term, functions};
@@ -70,6 +72,8 @@ impl Aspect {
 pub(crate) enum Relation {
     Match(Aspect, Vec<usize>),
     Holds(Term),
+    /// The entry blocks of a group of regions have arguments that meet these constraints.
+    RegionArguments(usize, Vec<Constraint>),
 }
 
 /// Why a check failed, and where the definition asks for it.
@@ -100,6 +104,11 @@ pub(crate) trait Subject {
         visit: impl FnMut(Datum) -> bool,
     ) -> Option<(usize, Datum)>;
     fn read(&self, signature: &Signature, slot: usize) -> Option<Datum>;
+
+    /// The argument types of each region in a group.
+    fn region_arguments(&self, _group: usize) -> Vec<List<Type>> {
+        Vec::new()
+    }
 }
 
 impl Subject for (&Ir, Op) {
@@ -127,6 +136,12 @@ impl Subject for (&Ir, Op) {
 
     fn read(&self, signature: &Signature, slot: usize) -> Option<Datum> {
         signature.slots[slot].read(self.0, self.1)
+    }
+
+    fn region_arguments(&self, group: usize) -> Vec<List<Type>> {
+        let (ir, op) = *self;
+        let positions = Group::range(op.def(ir).regions(), group, op.region_count(ir), None);
+        positions.map(|at| op.region(ir, at).arguments(ir).iter().map(|argument| argument.ty(ir)).collect()).collect()
     }
 }
 
@@ -163,8 +178,11 @@ impl Checker {
         constrained.sort_by_key(|(_, reads)| !reads.is_empty());
         let mut observed: Vec<usize> = constrained.iter().flat_map(|(_, reads)| reads).copied().collect();
         for (relation, _) in &relations {
-            if let Relation::Holds(term) = relation {
-                term.for_each_slot(&mut |slot| observed.push(slot));
+            let observe = &mut |slot| observed.push(slot);
+            match relation {
+                Relation::Holds(term) => term.for_each_slot(observe),
+                Relation::RegionArguments(_, each) => each.iter().for_each(|one| one.for_each_read(observe)),
+                Relation::Match(..) => {}
             }
         }
         observed.retain(|&slot| signature.slots[slot].role != Role::Variable);
@@ -188,7 +206,11 @@ impl Checker {
         for (relation, required_by) in &self.relations {
             let outcome = match relation {
                 Relation::Match(aspect, matched) => self.check_match(subject, *aspect, matched),
-                Relation::Holds(term) => check_holds(term, required_by, &mut slots),
+                Relation::Holds(term) => check_holds(term, required_by, slots.clone()),
+                Relation::RegionArguments(group, constraints) => subject
+                    .region_arguments(*group)
+                    .iter()
+                    .try_for_each(|types| check_arguments(types, constraints, required_by, &mut slots)),
             };
             outcome.map_err(|message| Violation { message, required_by })?;
         }
@@ -215,10 +237,10 @@ impl Checker {
     fn unmet(&self, slot: usize, position: usize, found: Datum, slots: &Slots) -> Violation {
         let slot = &self.signature.slots[slot];
         let (required_by, is_member) =
-            (&slot.field.constraint, slot.arity == Arity::Variadic && !matches!(found, Datum::Types(_)));
+            (slot.field.shown(), slot.arity == Arity::Variadic && !matches!(found, Datum::Types(_)));
         let wanted = match slot.constraint() {
             &Constraint::Variable(variable, _) if slots[variable].is_none() => {
-                self.signature.slots[variable].field.constraint.to_string()
+                self.signature.slots[variable].field.shown().to_string()
             }
             Constraint::Equals(Term::Constant(_)) => required_by.to_string(),
             other => match other.builders().iter().find_map(|term| term.evaluate(slots)) {
@@ -265,12 +287,27 @@ impl Checker {
     }
 }
 
-fn check_holds(term: &Term, written: &Expr, slots: &mut Slots) -> Result<(), String> {
+fn check_arguments(
+    types: &[Type],
+    constraints: &[Constraint],
+    written: &Expr,
+    slots: &mut Slots,
+) -> Result<(), String> {
+    if types.len() != constraints.len() {
+        return Err(format!("expects its region to have {} arguments, but it has {}", constraints.len(), types.len()));
+    }
+    match types.iter().zip(constraints).position(|(&ty, constraint)| !constraint.accepts(Datum::Type(ty), slots)) {
+        Some(at) => Err(format!("region argument #{at} must be {}, but got '{}'", written.children()[at], types[at])),
+        None => Ok(()),
+    }
+}
+
+fn check_holds(term: &Term, written: &Expr, mut slots: Slots) -> Result<(), String> {
     slots.iter_mut().for_each(|slot| *slot = slot.or(Some(Datum::Unknown)));
-    if term.evaluate(slots).is_some_and(|truth| truth.as_int() != Some(0)) {
+    if term.evaluate(&slots).is_some_and(|truth| truth.as_int() != Some(0)) {
         return Ok(());
     }
-    let show = |side: &Term| side.evaluate(slots).map_or("nothing".into(), |value| value.to_string());
+    let show = |side: &Term| side.evaluate(&slots).map_or("nothing".into(), |value| value.to_string());
     Err(match term {
         Term::Binary(op, sides) if op.is_comparison() => {
             format!("requires {written}, but got {} and {}", show(&sides[0]), show(&sides[1]))
@@ -330,10 +367,14 @@ impl Invariant for Structural {
 
 fn check_block_counts(ir: &Ir, op: Op, group: usize, least: usize, most: usize) -> Result<(), String> {
     let groups = op.def(ir).regions();
-    for position in terrace_ir::Group::range(groups, group, op.region_count(ir), None) {
-        let count = op.region(ir, position).blocks(ir).take(2).count();
+    for position in Group::range(groups, group, op.region_count(ir), None) {
+        let count = op.region(ir, position).blocks(ir).take(least.max(1) + 1).count();
         if !(least..=most).contains(&count) {
-            let problem = if count < least { "must not be empty" } else { "must not have more than one block" };
+            let problem = match (count, least) {
+                (0, _) => "must not be empty".into(),
+                (_, 0 | 1) if most == 1 => "must not have more than one block".into(),
+                _ => format!("must have {least} blocks"),
+            };
             return Err(format!("region '{}' {problem}", groups[group].name));
         }
     }

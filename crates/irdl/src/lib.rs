@@ -17,8 +17,9 @@ mod parametric;
 mod static_dialect;
 
 pub use constraint::Datum;
+pub use constraint::builtins::scalar_type;
 pub use format::{Directive, DirectiveArgument, ParameterDirective, parse_index_list, print_index_list};
-pub use load::load_dialects;
+pub use load::{load_dialects, load_syntax, parse_dialects, syntax_of};
 pub use natives::Natives;
 pub use parametric::ParameterSyntax;
 pub use static_dialect::{Source, StaticDialect};

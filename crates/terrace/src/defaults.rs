@@ -6,8 +6,12 @@ use terrace_passes::PassRegistry;
 /// A context with every built-in dialect. Each is loaded at its first use.
 pub fn default_context() -> Context {
     let mut context = Context::new();
-    let crates =
-        [terrace_dialects_base::DIALECTS, terrace_dialects_core::DIALECTS, terrace_dialects_structured::DIALECTS];
+    let crates = [
+        terrace_dialects_base::DIALECTS,
+        terrace_dialects_core::DIALECTS,
+        terrace_dialects_irdl::DIALECTS,
+        terrace_dialects_structured::DIALECTS,
+    ];
     for &dialect in crates.into_iter().flatten() {
         context.register(dialect);
     }
@@ -20,6 +24,7 @@ pub fn default_passes() -> PassRegistry {
     terrace_passes::register_passes(&mut registry);
     terrace_dialects_base::register_passes(&mut registry);
     terrace_dialects_core::register_passes(&mut registry);
+    terrace_dialects_irdl::register_passes(&mut registry);
     terrace_dialects_structured::register_passes(&mut registry);
     registry
 }

@@ -27,14 +27,22 @@ pub use defaults::{default_context, default_passes};
 pub use opt::Opt;
 pub use terrace_interfaces as interfaces;
 pub use terrace_ir as ir;
-pub use terrace_irdl as irdl;
+
 pub use terrace_passes as passes;
 pub use terrace_text as text;
+
+/// Defining dialects: at run time from an [`IrdlFile`](irdl::IrdlFile), or compiled in as a
+/// [`StaticDialect`](irdl::StaticDialect).
+pub mod irdl {
+    pub use terrace_dialects_irdl::{IrdlFile, load_from_ir, optimize, restrict_to_upstream};
+    pub use terrace_irdl::*;
+}
 
 /// The built-in dialects, each with its typed ops.
 pub mod dialects {
     pub use terrace_dialects_base::{arith, builtin, cf, func, index, math, ub};
     pub use terrace_dialects_core::{affine, memref, scf, tensor};
+    pub use terrace_dialects_irdl::irdl;
     pub use terrace_dialects_structured::vector;
 }
 

@@ -70,6 +70,8 @@ traits! {
     AutomaticAllocationScope,
     /// Its regions may run concurrently with themselves.
     HasParallelRegion,
+    /// Its properties are written among its discardable attributes, as those of upstream's run-time ops are.
+    PropertiesAsAttributes,
 }
 
 impl Trait {

@@ -1,6 +1,6 @@
 //! The constraints on builtin types and attributes that every definition can use.
 
-use terrace_ir::{Attribute, AttributeKind, Signedness, Type};
+use terrace_ir::{Attribute, AttributeKind, FloatFormat, Signedness, Type};
 
 use super::Datum;
 use super::functions::{complex_element, complex_of, element_type, type_of};
@@ -138,4 +138,20 @@ pub(crate) const TYPE_KINDS: &str =
 /// What follows `builtin.` in [`Attribute::kind_name`].
 pub(crate) const ATTRIBUTE_KINDS: &str = "unit integer float string type array dictionary symbol_ref affine_map \
     integer_set strided_layout dense_array dense_string_elements dense_int_or_fp_elements sparse_elements \
-    dense_resource_elements distinct location opaque";
+    dense_resource_elements distinct call_site_loc file_line_range fused_loc name_loc unknown_loc opaque";
+
+/// The builtin type that is spelt as one word, such as `i32`, `f64` or `index`.
+pub fn scalar_type(name: &str) -> Option<Type> {
+    let integer = |(prefix, signedness)| {
+        let ty = Type::integer(name.strip_prefix(prefix)?.parse().ok()?, signedness);
+        ty.verify().is_ok().then_some(ty)
+    };
+    match name {
+        "index" => Some(Type::index()),
+        "none" => Some(Type::none()),
+        _ => [("i", Signedness::Signless), ("si", Signedness::Signed), ("ui", Signedness::Unsigned)]
+            .into_iter()
+            .find_map(integer)
+            .or_else(|| FloatFormat::from_name(name).map(Type::float)),
+    }
+}

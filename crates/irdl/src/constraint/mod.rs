@@ -49,6 +49,25 @@ pub(crate) enum Constraint {
 }
 
 impl Constraint {
+    /// The instances of `def` whose parameters meet `parts`. If there is only one, it is compared by address.
+    pub fn instances_of(def: &'static ParametricDef, parts: Vec<Self>) -> Self {
+        let constant = |part: &Self| match part {
+            Self::Equals(term @ Term::Constant(Datum::Type(_) | Datum::Attribute(_))) => Some(term.clone()),
+            _ => None,
+        };
+        let is_complete = def.behavior().is_some() && parts.len() == def.parameter_names().len();
+        let constants = parts.iter().map(constant).collect::<Option<Vec<_>>>().filter(|_| is_complete);
+        match constants.and_then(|constants| Term::Instance(def, constants).evaluate(&[])) {
+            Some(instance) => Self::Equals(Term::Constant(instance)),
+            None => Self::Parametric(def, parts),
+        }
+    }
+
+    /// How many nodes it has, with those of its variables.
+    pub fn size(&self) -> usize {
+        1 + self.children().iter().map(Self::size).sum::<usize>()
+    }
+
     pub fn accepts(&self, subject: Datum, slots: &mut Slots) -> bool {
         match self {
             Self::Any => true,
@@ -120,7 +139,21 @@ impl Constraint {
 
     /// The dialect's type or attribute that every accepted subject is an instance of.
     pub fn parametric(&self) -> Option<(&'static ParametricDef, &[Constraint])> {
-        self.find_implied(&|part| if let Self::Parametric(def, parts) = part { Some((*def, &parts[..])) } else { None })
+        self.find_implied(&Self::own_parametric)
+    }
+
+    /// Like [`Constraint::parametric`], without looking into variables or conjunctions.
+    pub fn own_parametric(&self) -> Option<(&'static ParametricDef, &[Constraint])> {
+        match self {
+            Self::Parametric(def, parts) => Some((def, parts)),
+            Self::Equals(Term::Constant(instance)) => Some((instance.as_dialect()?.0, &[])),
+            Self::AnyOf(choices) => {
+                let def_of = |choice: &Self| choice.own_parametric().map(|found| found.0);
+                let def = def_of(choices.first()?)?;
+                choices[1..].iter().all(|choice| def_of(choice) == Some(def)).then_some((def, &[]))
+            }
+            _ => None,
+        }
     }
 
     /// Terms that each give the one subject which it accepts, once their slots are known.

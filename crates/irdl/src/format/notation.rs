@@ -40,7 +40,7 @@ impl Notation {
         };
         Some(match constraint {
             Constraint::Enum(definition) => Self::Enum(definition),
-            Constraint::Parametric(def, _) => Self::Stripped(def),
+
             Constraint::Builtin { builtin: Builtin { name, .. }, parts, .. } => match *name {
                 "UnitAttr" => Self::Unit,
                 "IntegerAttr" | "FloatAttr" => Self::Number(fixed_type(parts.get(1))?),
@@ -53,7 +53,7 @@ impl Notation {
                 "DenseArrayOf" => Self::DenseArray(fixed_type(parts.first()).filter(|ty| ty.dense_size().is_some())?),
                 _ => return None,
             },
-            _ => return None,
+            _ => Self::Stripped(constraint.own_parametric()?.0),
         })
     }
 

@@ -369,10 +369,7 @@ impl Leaves<'_, '_> {
     fn types(&self, node: &Node) -> Result<Leaf, Problem> {
         let (typed, constraint) = self.typed(node)?;
         let is_single = self.typed_arity(typed) != Arity::Variadic;
-        Ok(Leaf::Types(
-            typed,
-            if let Constraint::Parametric(def, _) = constraint { is_single.then_some(*def) } else { None },
-        ))
+        Ok(Leaf::Types(typed, constraint.own_parametric().filter(|_| is_single).map(|found| found.0)))
     }
 
     fn typed_arity(&self, typed: Typed) -> Arity {

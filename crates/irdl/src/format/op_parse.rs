@@ -351,7 +351,7 @@ impl<'source> Reader<'_, 'source> {
             let mut unknown = Slots::from_elem(None, slots.len());
             let found = found
                 .filter(|&found| slot.arity != Arity::Variadic && !slot.constraint().accepts(found, &mut unknown))?;
-            Some(format!(": '{}' must be {}, but got {found}", slot.name(), slot.field.constraint))
+            Some(format!(": '{}' must be {}, but got {found}", slot.name(), slot.field.shown()))
         };
         let reason = slots.iter().zip(&self.slots).find_map(is_wrong).unwrap_or_else(|| " from what is written".into());
         self.error(format!("cannot infer the type of '{}'{reason}", slots[slot].name()))

@@ -3,12 +3,12 @@
 use std::cell::Cell;
 use std::sync::LazyLock;
 
-use terrace_ir::{ApFloat, Attribute, BlobOwner, Context, Diagnostic, FloatFormat, ParametricDef, Signedness, Type};
+use terrace_ir::{ApFloat, Attribute, BlobOwner, Context, Diagnostic, FloatFormat, ParametricDef, Type};
 use terrace_irdl_syntax::{Alias, Definition, Expr, ExprKind, Sigil};
 
 use super::scope::PRELUDE_SCOPE;
 use super::{Resolver, Role, Scope, Signature, suggestion};
-use crate::constraint::builtins::{ATTRIBUTE_KINDS, Arguments, BUILTINS, Builtin, TYPE_KINDS};
+use crate::constraint::builtins::{ATTRIBUTE_KINDS, Arguments, BUILTINS, Builtin, TYPE_KINDS, scalar_type};
 use crate::constraint::{Constraint, Datum, Slots, Term, functions};
 use crate::format::Notation;
 use crate::parametric::parameter_constraint;
@@ -119,6 +119,7 @@ impl<'a> Compiler<'a> {
         {
             let too_early = || frame.scope.error(written.position, format!("'{name}' is used before it is declared"));
             check_count(written, frame, 0)?;
+            self.nodes.set(self.nodes.get() + self.signature.slots[slot].constraint().size());
             return Ok(Constraint::Variable(
                 slot,
                 self.signature.slots[slot].constraint.clone().ok_or_else(too_early)?,
@@ -131,7 +132,7 @@ impl<'a> Compiler<'a> {
         let (home, local) = self.home(name, frame);
         if let Some(def) = home.parametric(*sigil, local) {
             check_count(written, frame, def.parameter_names().len())?;
-            return Ok(Constraint::Parametric(def, parts()?));
+            return Ok(Constraint::instances_of(def, parts()?));
         }
         if let Some(definition) = home.enums.iter().find(|definition| definition.syntax.name.text == local) {
             return check_count(written, frame, 0).map(|()| Constraint::Enum(definition));
@@ -200,7 +201,7 @@ impl<'a> Compiler<'a> {
             }
             ExprKind::Index(_) => Term::Call(&functions::index, children()?),
             ExprKind::Slice(_) => Term::Call(&functions::slice, children()?),
-            ExprKind::Call(name, _) if name == "parse" => Term::Constant(parse_literal(written, frame)?.into()),
+            ExprKind::Call(name, _) if name == "parse" => Term::Constant(self.parse_literal(written, frame)?.into()),
             ExprKind::Call(name, _) => self.call(name, children()?, written, frame)?,
             ExprKind::Name(sigil, name, _) => self.named_term(*sigil, name, written, frame)?,
         })
@@ -284,7 +285,7 @@ impl<'a> Compiler<'a> {
     /// The attribute that a default stands for under `constraint`.
     pub fn value(&self, written: &'static Expr, constraint: &Constraint) -> Result<Attribute> {
         let value = match &written.kind {
-            ExprKind::Call(name, _) if name == "parse" => Some(parse_literal(written, &self.top())?),
+            ExprKind::Call(name, _) if name == "parse" => Some(self.parse_literal(written, &self.top())?),
             _ => spelt_value(written, constraint)
                 .or_else(|| self.term(written).ok()?.evaluate(&self.empty_slots())?.to_attribute()),
         };
@@ -292,6 +293,21 @@ impl<'a> Compiler<'a> {
         value.ok_or_else(|| {
             self.scope.error(written.position, format!("the default '{written}' does not meet its constraint"))
         })
+    }
+
+    /// `parse("…")`: a type or an attribute of another dialect, in MLIR's own syntax.
+    fn parse_literal(&self, call: &Expr, frame: &Frame) -> Result<Attribute> {
+        static IMMORTAL: LazyLock<BlobOwner> = LazyLock::new(BlobOwner::new);
+        let [Expr { kind: ExprKind::Str(text), .. }] = call.children() else {
+            return Err(frame.scope.error(call.position, "'parse' takes one string"));
+        };
+        let mut context = Context::new();
+        context.set_allows_unregistered(true);
+        for dialect in text.split(['!', '#']).skip(1).filter_map(|rest| (self.find)(rest.split(['.', '<']).next()?)) {
+            context.register(dialect);
+        }
+        terrace_text::parse_attribute(&context, &IMMORTAL, text)
+            .map_err(|error| frame.scope.error(call.position, error.message()))
     }
 
     fn empty_slots(&self) -> Slots {
@@ -340,34 +356,9 @@ fn check_count(written: &Expr, frame: &Frame, most: usize) -> Result<()> {
     }
 }
 
-/// `parse("…")`: a builtin type or attribute in MLIR's own syntax.
-fn parse_literal(call: &Expr, frame: &Frame) -> Result<Attribute> {
-    let [Expr { kind: ExprKind::Str(text), .. }] = call.children() else {
-        return Err(frame.scope.error(call.position, "'parse' takes one string"));
-    };
-    static IMMORTAL: LazyLock<BlobOwner> = LazyLock::new(BlobOwner::new);
-    terrace_text::parse_attribute(&Context::new(), &IMMORTAL, text)
-        .map_err(|error| frame.scope.error(call.position, error.message()))
-}
-
 fn builtin_kind(sigil: Option<Sigil>, name: &'static str) -> Option<Constraint> {
     let kind = name.strip_prefix("builtin.")?;
     let is_among = |kinds: &str| kinds.split_whitespace().any(|known| known == kind);
     let is_type = sigil.map_or_else(|| is_among(TYPE_KINDS), |sigil| sigil == Sigil::Type);
     is_among(if is_type { TYPE_KINDS } else { ATTRIBUTE_KINDS }).then_some(Constraint::Kind { is_type, name })
-}
-
-fn scalar_type(name: &str) -> Option<Type> {
-    let integer = |(prefix, signedness)| {
-        let ty = Type::integer(name.strip_prefix(prefix)?.parse().ok()?, signedness);
-        ty.verify().is_ok().then_some(ty)
-    };
-    match name {
-        "index" => Some(Type::index()),
-        "none" => Some(Type::none()),
-        _ => [("i", Signedness::Signless), ("si", Signedness::Signed), ("ui", Signedness::Unsigned)]
-            .into_iter()
-            .find_map(integer)
-            .or_else(|| FloatFormat::from_name(name).map(Type::float)),
-    }
 }

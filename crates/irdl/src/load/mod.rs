@@ -30,9 +30,28 @@ pub fn load_dialects(
     find: Resolver,
 ) -> Result<Vec<&'static DialectDef>, Diagnostic> {
     let file = Name::new(file);
-    let dialects = terrace_irdl_syntax::parse(source).map_err(|error| {
+    load_syntax(file, parse_dialects(file, source)?, natives, find)
+}
+
+/// The syntax trees of the dialects in `source`, which errors call `file`.
+pub fn parse_dialects(file: Name, source: &str) -> Result<Vec<Dialect>, Diagnostic> {
+    terrace_irdl_syntax::parse(source).map_err(|error| {
         Diagnostic::error(Location::file(file, error.position.line, error.position.column), error.message)
-    })?;
+    })
+}
+
+/// The syntax tree that a dialect was loaded from.
+pub fn syntax_of(dialect: &DialectDef) -> Option<&'static Dialect> {
+    dialect.origin::<&'static Scope>().map(|scope| scope.syntax)
+}
+
+/// Like [`load_dialects`], from syntax trees.
+pub fn load_syntax(
+    file: Name,
+    dialects: Vec<Dialect>,
+    natives: Natives,
+    find: Resolver,
+) -> Result<Vec<&'static DialectDef>, Diagnostic> {
     let natives: &'static Natives = Box::leak(Box::new(natives));
     let mut loaded: Vec<&'static DialectDef> = Vec::new();
     for syntax in dialects.leak() {

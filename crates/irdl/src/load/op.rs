@@ -2,13 +2,13 @@
 
 use terrace_interfaces::{InferType, MemoryEffects};
 use terrace_ir::{Arity, Diagnostic, Group, Interface, Model, Name, OpDef, OpSchema, Presence, PropertyDef};
-use terrace_irdl_syntax::{Expr, Field, Quantifier};
+use terrace_irdl_syntax::{Expr, ExprKind, Field, Quantifier};
 use terrace_text::{AsmNames, OpSyntax};
 
 use super::signature::arity;
 use super::{Compiler, Role, Signature, docs};
 use crate::format::{Notation, OpFormat};
-use crate::invariants::{Checker, Placement, Structural};
+use crate::invariants::{Checker, Placement, Relation, Structural};
 use crate::models::{DeclaredTypes, ResultNames};
 
 pub(super) fn define(mut compiler: Compiler) -> Result<&'static OpDef, Diagnostic> {
@@ -21,7 +21,7 @@ pub(super) fn define(mut compiler: Compiler) -> Result<&'static OpDef, Diagnosti
     compiler.compile_signature(|position| {
         slot_names.partition_point(|name| *name < definition.properties[position].name.text.as_str())
     })?;
-    let relations = compiler.relations()?;
+    let mut relations = compiler.relations()?;
 
     let groups = |fields: &[Field]| {
         fields.iter().map(|field| Group { name: Name::new(&field.name.text), arity: arity(field) }).collect()
@@ -36,7 +36,7 @@ pub(super) fn define(mut compiler: Compiler) -> Result<&'static OpDef, Diagnosti
         docs: docs(definition),
         ..OpSchema::default()
     };
-    compiler.constrain_regions(&mut schema)?;
+    compiler.constrain_regions(&mut schema, &mut relations)?;
     compiler.apply_traits(&mut schema)?;
     compiler.attach_declared_models(&mut schema)?;
     scope.natives.models.get(name.as_str()).into_iter().flatten().for_each(|model| schema.models.attach(model));
@@ -83,7 +83,11 @@ impl Compiler<'_> {
         }
     }
 
-    fn constrain_regions(&self, schema: &mut OpSchema) -> Result<(), Diagnostic> {
+    fn constrain_regions(
+        &self,
+        schema: &mut OpSchema,
+        relations: &mut Vec<(Relation, &'static Expr)>,
+    ) -> Result<(), Diagnostic> {
         for fields in [&self.definition.regions, &self.definition.successors] {
             let is_misplaced = |&(position, field): &(usize, &Field)| match arity(field) {
                 Arity::One => false,
@@ -98,19 +102,28 @@ impl Compiler<'_> {
             }
         }
         for (group, field) in self.definition.regions.iter().enumerate() {
-            let (least, most) = match field.constraint.as_word() {
-                Some("Any") => continue,
-                Some("SingleBlock") => (1, 1),
-                Some("AtMostOneBlock") => (0, 1),
-                Some("NonEmpty") => (1, usize::MAX),
-                _ => {
-                    return Err(self
-                        .scope
-                        .error(field.constraint.position, "expected Any, SingleBlock, AtMostOneBlock or NonEmpty"));
-                }
-            };
-            let rule = Placement::BlockCount { group, least, most };
-            schema.invariants.push(Box::new(Structural { rule, scope: self.scope, required_by: &field.constraint }));
+            for part in field.constraint.conjuncts() {
+                let (least, most) = match (part.head(), part.children()) {
+                    (Some("Any"), []) => continue,
+                    (Some("SingleBlock"), []) => (1, 1),
+                    (Some("AtMostOneBlock"), []) => (0, 1),
+                    (Some("NonEmpty"), []) => (1, usize::MAX),
+                    (Some("Blocks"), &[Expr { kind: ExprKind::Int(count @ 0..), .. }]) => {
+                        (count as usize, count as usize)
+                    }
+                    (Some("Arguments"), each) => {
+                        let constraints = each.iter().map(|one| self.constraint(one)).collect::<Result<_, _>>()?;
+                        relations.push((Relation::RegionArguments(group, constraints), part));
+                        continue;
+                    }
+                    _ => {
+                        let expected = "expected Any, SingleBlock, AtMostOneBlock, NonEmpty, Blocks<n> or Arguments<…>";
+                        return Err(self.scope.error(part.position, expected));
+                    }
+                };
+                let rule = Placement::BlockCount { group, least, most };
+                schema.invariants.push(Box::new(Structural { rule, scope: self.scope, required_by: part }));
+            }
         }
         Ok(())
     }

@@ -21,7 +21,7 @@ pub(crate) struct Scope {
 
 pub(super) static PRELUDE_SCOPE: LazyLock<Scope> = LazyLock::new(|| Scope {
     file: Name::new("prelude.irdl"),
-    syntax: &terrace_irdl_syntax::parse(PRELUDE).expect("the prelude is valid").leak()[0],
+    syntax: &PRELUDE,
     natives: Box::leak(Box::default()),
     enums: Vec::new(),
     parametrics: Vec::new(),

@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use terrace_dialects_irdl::IrdlFile;
 use terrace_ir::{Context, Diagnostic, Ir, Op, verify};
+use terrace_irdl::Natives;
 use terrace_text::{Source, parse};
 
 use super::{CommandLine, Reporter, SourceFile, Stop};
@@ -14,6 +16,8 @@ use super::{CommandLine, Reporter, SourceFile, Stop};
 #[derive(Default)]
 pub struct InputOptions {
     path: Option<PathBuf>,
+    irdl_files: Vec<PathBuf>,
+    skips_irdl_optimization: bool,
     allows_unregistered: bool,
     disables_threading: bool,
     threads: Option<usize>,
@@ -29,13 +33,21 @@ impl InputOptions {
             "Pass ops, types and attributes of unknown dialects through",
             &mut self.allows_unregistered,
         );
+        command_line.text("irdl-file", "FILE", "Load the dialects that FILE defines; may be repeated", |path| {
+            self.irdl_files.push(path.into())
+        });
+        command_line.switch(
+            "no-irdl-optimize",
+            "Check the constraints of loaded dialects as they are written",
+            &mut self.skips_irdl_optimization,
+        );
         command_line.switch("mlir-disable-threading", "Work on one thread", &mut self.disables_threading);
         command_line.value("threads", "N", "Work on N threads (default: one for each core)", |count| {
             self.threads = Some(count)
         });
     }
 
-    /// `context`, with the settings of the flags.
+    /// `context`, with the settings and the dialects of the flags.
     pub fn configure(&self, mut context: Context) -> Result<Context, Stop> {
         const MOST_THREADS: usize = 1024;
         if self.allows_unregistered {
@@ -44,6 +56,16 @@ impl InputOptions {
         if let Some(threads) = self.disables_threading.then_some(1).or(self.threads) {
             let refusal = || Stop::Error(format!("'--threads' must be from 1 to {MOST_THREADS}, not {threads}"));
             context.set_threads(NonZeroUsize::new(threads).filter(|_| threads <= MOST_THREADS).ok_or_else(refusal)?);
+        }
+        for path in &self.irdl_files {
+            let file = Arc::new(SourceFile::open(path)?);
+            let irdl = IrdlFile::new(file.name(), file.text()?).with_optimization(!self.skips_irdl_optimization);
+            if let Err(error) = irdl.load(&mut context, Natives::new()) {
+                let mut reporter = Reporter::new();
+                reporter.add_source(file.clone());
+                reporter.report(&error);
+                return Err(Stop::Reported);
+            }
         }
         Ok(context)
     }

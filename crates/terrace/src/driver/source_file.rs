@@ -48,6 +48,14 @@ impl SourceFile {
         }
     }
 
+    /// Its contents, which must be UTF-8.
+    pub fn text(&self) -> Result<&str, Stop> {
+        str::from_utf8(self.bytes()).map_err(|error| {
+            let line = 1 + self.bytes()[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+            Stop::Error(format!("line {line} of '{}' is not UTF-8 text", self.name()))
+        })
+    }
+
     /// Lets the first `count` bytes leave memory. They are read again if they are needed.
     pub fn release(&self, count: usize) {
         if let Contents::Mapped(mapped) = &self.contents {

@@ -61,8 +61,11 @@ impl OpPrinter<'_> {
             self.comma_separated(op.successors(ir), Self::successor);
             self.text("]");
         }
+        let has_one_dictionary = op.has_trait(ir, terrace_ir::Trait::PropertiesAsAttributes);
         if op.def(ir).is_registered() {
-            self.prop_dict(op, &[]);
+            if !has_one_dictionary {
+                self.prop_dict(op, &[]);
+            }
         } else if let Some(properties) = op.property(ir, 0) {
             self.text(" <");
             self.attr(properties);
@@ -73,7 +76,11 @@ impl OpPrinter<'_> {
             self.comma_separated(op.regions(ir), |printer, region| printer.region(region, RegionStyle::GENERIC));
             self.text(")");
         }
-        self.optional_dictionary(op.discardable(ir).entries());
+        if has_one_dictionary {
+            self.attr_dict(op, &[])
+        } else {
+            self.optional_dictionary(op.discardable(ir).entries())
+        }
         self.text(" : ");
         self.functional_type(op);
     }
