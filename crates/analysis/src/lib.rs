@@ -1,0 +1,14 @@
+//! The dataflow framework, and the analyses that are built on it. They know interfaces, never the names of ops.
+//!
+//! Internal to Terrace: depend on the `terrace` crate instead.
+
+mod alias;
+mod constants;
+pub mod dataflow;
+mod dead_code;
+mod liveness;
+
+pub use alias::{AliasAnalysis, Aliasing, ModRef};
+pub use constants::{Constant, ConstantPropagation};
+pub use dead_code::{DeadCode, MaybeConstant};
+pub use liveness::{Live, Liveness};
