@@ -148,7 +148,8 @@ impl FlowGraph {
     /// The operands of `op` that do more than go along edges to the values that receive them.
     pub fn consumed_operands(&self, ir: &Ir, op: Op) -> List<Value> {
         let Some(node) = self.nodes.get(&op).filter(|node| !node.escapes) else { return op.operands(ir) };
-        if op.has_trait(ir, Trait::ReturnLike) && op.parent_op(ir).is_some_and(|parent| self.callers.is_closed(parent)) {
+        if op.has_trait(ir, Trait::ReturnLike) && op.parent_op(ir).is_some_and(|parent| self.callers.is_closed(parent))
+        {
             return List::new();
         }
         if self.callers.callee_of(op).is_some_and(|callee| !self.callers.is_closed(callee)) {

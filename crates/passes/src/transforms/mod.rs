@@ -4,6 +4,7 @@ mod canonicalize;
 mod cse;
 mod hoist;
 mod reconcile_casts;
+mod sccp;
 mod sink;
 mod strip_debuginfo;
 mod symbol_dce;
@@ -14,6 +15,7 @@ pub use cse::{CseCounts, eliminate_common_subexpressions};
 pub use hoist::hoist_loop_invariant_code;
 pub use reconcile_casts::reconcile_unrealized_casts;
 pub(crate) use symbol_dce::{is_exported, referenced_symbols};
+pub use sccp::replace_constant_values;
 use symbol_privatize::SymbolPrivatize;
 
 use crate::PassRegistry;
@@ -29,6 +31,7 @@ pub fn register_passes(registry: &mut PassRegistry) {
     registry.add_with_options("inline", "Replace calls with the bodies that they call", Inline::new).titled("Inliner");
     registry.add("loop-invariant-code-motion", "Move what does not change in a loop out of it", hoist::run);
     registry.add("reconcile-unrealized-casts", "Erase conversion casts that cancel out", reconcile_casts::run);
+    registry.add("sccp", "Propagate constants along the control flow that can happen", sccp::run).titled("SCCP");
     registry.add("strip-debuginfo", "Make every location unknown", strip_debuginfo::run).titled("StripDebugInfo");
     registry.add("symbol-dce", "Erase the symbols that nothing can reach", symbol_dce::run).titled("SymbolDCE");
     registry.add_with_options("symbol-privatize", "Make the symbols of the top level private", SymbolPrivatize::new);
