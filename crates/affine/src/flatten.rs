@@ -45,6 +45,11 @@ impl LinearForm {
         self.constant
     }
 
+    /// The greatest common divisor of its coefficients; zero if it has none.
+    pub fn common_factor(&self) -> u64 {
+        self.terms.values().fold(0, |common, coefficient| gcd(common, coefficient.unsigned_abs()))
+    }
+
     fn plus(mut self, other: &Self) -> Option<Self> {
         for (variable, coefficient) in other.terms() {
             match self.coefficient(variable).checked_add(coefficient)? {

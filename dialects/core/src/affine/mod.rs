@@ -2,6 +2,7 @@
 //!
 //! An [`AppliedMap`] is a map with its operands. Other dialects do index arithmetic with [`folded_apply`] and its kin.
 
+mod analysis;
 mod applied;
 mod basis;
 mod builders;

@@ -1,7 +1,7 @@
 //! The `arith` ops and the neutral elements of the reductions of `affine.parallel`.
 
 use terrace_dialects_base::arith::{self, AtomicRMWKind};
-use terrace_ir::{OpDef, OpState, Rewriter, Type, TypedOp, Value};
+use terrace_ir::{Ir, Op, OpDef, OpState, Rewriter, Type, TypedOp, Value};
 
 /// A way to combine values in any order.
 #[derive(Clone, Copy)]
@@ -33,6 +33,12 @@ impl Reduction {
             .iter()
             .copied()
             .find(|reduction| reduction.kind == kind && (ty.is_float() || ty.is_signless_integer()))
+    }
+
+    /// That which `op` does.
+    pub fn of_op(ir: &Ir, op: Op) -> Option<Self> {
+        let kind = REDUCTIONS.iter().find(|reduction| (reduction.combiner)() == op.def(ir))?.kind;
+        Self::of_kind(kind, op.result(ir, 0).ty(ir))
     }
 
     /// Creates the constant that changes nothing when it is combined with a value.
