@@ -2,3 +2,5 @@
 
 mod examples;
 mod files;
+#[cfg(unix)]
+mod streams;

@@ -1,6 +1,7 @@
 //! Applying patterns and folds until none applies.
 
-use indexmap::IndexSet;
+use std::collections::BTreeSet;
+
 use terrace_interfaces::{constant_operands, fold, fold_in_place, is_trivially_dead, materialize_folded};
 use terrace_ir::{Diagnostic, Ir, Location, Op, Region, Rewriter, Rewritten, Trait};
 
@@ -13,7 +14,7 @@ use crate::{erase_dead_code, erase_unreachable_blocks, merge_identical_blocks};
 const REWRITES_ALWAYS_ALLOWED: usize = 200_000;
 const REWRITES_PER_OP: usize = 200;
 /// How many more rewrites are watched, to learn which patterns make up the cycle.
-const REWRITES_WATCHED: usize = 1000;
+const REWRITES_WATCHED: usize = 200;
 
 /// How much is done to blocks between two rounds of patterns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,12 +166,12 @@ struct Driver<'a> {
     /// How many rewrites can be made before they count as a cycle; set by the first iteration.
     budget: Option<usize>,
     /// What was applied beyond the budget.
-    cycle: IndexSet<&'static str>,
+    cycle: Vec<&'static str>,
 }
 
 impl<'a> Driver<'a> {
     fn new(patterns: &'a FrozenPatterns, config: &'a GreedyConfig) -> Self {
-        Self { config, matcher: Matcher::new(patterns), spent: 0, budget: None, cycle: IndexSet::new() }
+        Self { config, matcher: Matcher::new(patterns), spent: 0, budget: None, cycle: Vec::new() }
     }
 
     /// Runs `work`, which returns whether it converged, with `worklist` listening.
@@ -228,11 +229,11 @@ impl<'a> Driver<'a> {
         has_branches
     }
 
-    /// Returns whether anything applied.
+    /// Returns whether anything changed.
     fn empty_worklist(&mut self, rw: &mut Rewriter) -> Result<bool, Diagnostic> {
         let size = worklist(rw).0.len();
         let budget = *self.budget.get_or_insert(REWRITES_ALWAYS_ALLOWED + REWRITES_PER_OP * size);
-        let (mut patterns_left, spent_before) = (self.config.max_rewrites.unwrap_or(usize::MAX), self.spent);
+        let (mut patterns_left, revision) = (self.config.max_rewrites.unwrap_or(usize::MAX), rw.revision());
         while patterns_left > 0
             && let Some(op) = next_op(rw)
         {
@@ -250,20 +251,23 @@ impl<'a> Driver<'a> {
             };
             self.spent += 1;
             if self.spent > budget {
-                self.watch(applied, location, budget)?;
+                self.watch(applied, location)?;
             }
         }
-        Ok(self.spent != spent_before)
+        // Rewrites can also undo each other from one iteration to the next, each of which visits every op.
+        if patterns_left > 0 {
+            self.spent += size;
+        }
+        Ok(rw.revision() != revision)
     }
 
     #[cold]
-    fn watch(&mut self, applied: &'static str, location: Location, budget: usize) -> Result<(), Diagnostic> {
-        self.cycle.insert(applied);
-        if self.spent < budget + REWRITES_WATCHED {
+    fn watch(&mut self, applied: &'static str, location: Location) -> Result<(), Diagnostic> {
+        self.cycle.push(applied);
+        if self.cycle.len() < REWRITES_WATCHED {
             return Ok(());
         }
-        let mut names: Vec<String> = self.cycle.iter().map(|name| format!("'{name}'")).collect();
-        names.sort();
+        let names: Vec<String> = BTreeSet::from_iter(&self.cycle).iter().map(|name| format!("'{name}'")).collect();
         Err(Diagnostic::error(location, format!("rewriting does not end: it keeps applying {}", names.join(", "))))
     }
 

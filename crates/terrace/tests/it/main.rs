@@ -1,0 +1,27 @@
+//! Tests of the pass manager and the pattern drivers, through the public API.
+
+mod drivers;
+mod manager;
+mod pipelines;
+
+use terrace::prelude::*;
+use terrace::text::{PrintOptions, Source, parse, print_to_string};
+
+/// `text`, in which unknown ops are allowed, to be worked on by `threads` threads.
+fn load_for(threads: usize, text: &str) -> (Ir, Op) {
+    let mut context = terrace::default_context();
+    context.set_allows_unregistered(true);
+    context.set_threads(threads.try_into().unwrap());
+    let mut ir = Ir::new(context);
+    let module = parse(&mut ir, Source::new(text, "test.mlir")).unwrap();
+    terrace::ir::verify(&ir, module).unwrap();
+    (ir, module)
+}
+
+fn load(text: &str) -> (Ir, Op) {
+    load_for(1, text)
+}
+
+fn print(ir: &Ir, op: Op) -> String {
+    print_to_string(ir, op, &PrintOptions { local_scope: true, ..PrintOptions::default() })
+}
