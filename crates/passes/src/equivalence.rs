@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
-use terrace_ir::{Block, Ir, List, Location, LocationKind, Mapping, Op, Rewriter, Rewritten, Trait, Value};
+use terrace_ir::{Block, Ir, Location, LocationKind, Mapping, Op, Rewriter, Rewritten, Trait, Value};
 
 /// A fused location stops growing here, so that many merges into one op take linear time and memory.
 const MOST_FUSED_LOCATIONS: usize = 8;
@@ -27,18 +27,20 @@ pub(crate) fn fuse_location(rw: &mut Rewriter, kept: Op, other: Location) {
     }
 }
 
-/// Whether two ops differ at most in their locations and in the order of commutative operands.
+/// Whether two ops differ at most in locations and, if they are commutative, in the order of their own operands.
 pub fn are_equivalent(ir: &Ir, a: Op, b: Op) -> bool {
-    if a.region_count(ir) == 0 {
-        return have_same_head(ir, a, b)
-            && have_same_operands(ir, a, b, |value| value)
-            && a.successors(ir) == b.successors(ir);
-    }
+    have_same_head(ir, a, b)
+        && have_same_operands(ir, a, b)
+        && a.successors(ir) == b.successors(ir)
+        && (a.region_count(ir) == 0 || have_same_regions(ir, a, b))
+}
+
+fn have_same_regions(ir: &Ir, a: Op, b: Op) -> bool {
     let mut mapping = Mapping::new();
     let pairs = || a.walk(ir).zip(b.walk(ir));
     pairs().all(|(a, b)| have_same_head(ir, a, b) && map_definitions(ir, a, b, &mut mapping))
-        && pairs().all(|(a, b)| {
-            have_same_operands(ir, a, b, |value| mapping.value(value))
+        && pairs().skip(1).all(|(a, b)| {
+            a.iter_operands(ir).map(|value| mapping.value(value)).eq(b.iter_operands(ir))
                 && a.successors(ir).into_iter().map(|block| mapping.block(block)).eq(b.successors(ir))
         })
 }
@@ -54,14 +56,13 @@ pub(crate) fn have_same_head(ir: &Ir, a: Op, b: Op) -> bool {
         && result_types(a).eq(result_types(b))
 }
 
-fn have_same_operands(ir: &Ir, a: Op, b: Op, map: impl Fn(Value) -> Value) -> bool {
-    let sorted = |mut values: List<Value>| {
-        values.sort_unstable_by_key(|value| value.index());
-        values
+fn have_same_operands(ir: &Ir, a: Op, b: Op) -> bool {
+    let sorted = |op: Op| {
+        let mut operands = op.operands(ir);
+        operands.sort_unstable_by_key(|value| value.index());
+        operands
     };
-    let mapped = || a.iter_operands(ir).map(&map);
-    mapped().eq(b.iter_operands(ir))
-        || a.has_trait(ir, Trait::Commutative) && sorted(mapped().collect()) == sorted(b.operands(ir))
+    a.iter_operands(ir).eq(b.iter_operands(ir)) || a.has_trait(ir, Trait::Commutative) && sorted(a) == sorted(b)
 }
 
 /// Pairs the results, blocks and arguments of two ops. Returns false if their blocks differ in shape.

@@ -41,7 +41,7 @@ func.func @regions(%c: i1, %a: i32, %b: i32) -> (i32, i32, i32) {
     scf.yield %a : i32
   }
   %1 = scf.if %c -> i32 {
-    %x = arith.addi %b, %a : i32
+    %x = arith.addi %a, %b : i32
     scf.yield %x : i32
   } else {
     scf.yield %a : i32

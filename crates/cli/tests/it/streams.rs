@@ -84,7 +84,10 @@ fn trouble_with_files_takes_one_line() {
     drop(reader);
     // Longer than a pipe holds, in case a process that another test is starting has the reading end for a moment.
     let long = format!("module attributes {{a.b = \"{}\"}} {{}}", "x".repeat(1 << 20));
-    assert_eq!(error_of(opt_with(&folder, &[], &long, writer)), "terrace-opt: error: cannot write '<stdout>': broken pipe\n");
+    assert_eq!(
+        error_of(opt_with(&folder, &[], &long, writer)),
+        "terrace-opt: error: cannot write '<stdout>': broken pipe\n"
+    );
 }
 
 #[test]
@@ -96,7 +99,8 @@ fn an_excerpt_of_a_huge_line_is_short() {
 
 #[test]
 fn line_endings_and_a_byte_order_mark_make_no_difference() {
-    let (folder, clean) = (new_folder("endings"), "// expected-error @below {{}}\nfunc.func @f()\n// -----\nmodule {}\n");
+    let (folder, clean) =
+        (new_folder("endings"), "// expected-error @below {{}}\nfunc.func @f()\n// -----\nmodule {}\n");
     let messy = format!("\u{feff}{}", clean.trim_end().replace('\n', "\r\n"));
     let [clean, messy] = [clean, &messy].map(|text| opt(&folder, &["-split-input-file", "-verify-diagnostics"], text));
     assert!(clean.status.success());
@@ -107,8 +111,13 @@ fn line_endings_and_a_byte_order_mark_make_no_difference() {
 fn reports_and_listings_name_their_subjects() {
     let folder = new_folder("listings");
     let timing = String::from_utf8(opt(&folder, &["--cse", "--mlir-timing"], "").stderr).unwrap();
-    assert!(["Parser", "  CSE", "Output", "Total"].iter().all(|row| timing.contains(&format!("%)  {row}\n"))), "{timing}");
-    for (flag, wanted) in [("--help", "Examples:"), ("--list-passes", "max-iterations"), ("--show-dialects", ",builtin,")] {
+    assert!(
+        ["Parser", "  CSE", "Output", "Total"].iter().all(|row| timing.contains(&format!("%)  {row}\n"))),
+        "{timing}"
+    );
+    for (flag, wanted) in
+        [("--help", "Examples:"), ("--list-passes", "max-iterations"), ("--show-dialects", ",builtin,")]
+    {
         let output = opt(&folder, &[flag], "");
         assert!(output.status.success() && String::from_utf8(output.stdout).unwrap().contains(wanted), "{flag}");
     }

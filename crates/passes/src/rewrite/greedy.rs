@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use terrace_interfaces::{constant_operands, fold, fold_in_place, is_trivially_dead, materialize_folded};
+use terrace_interfaces::{FoldInPlace, constant_operands, fold, fold_in_place, is_trivially_dead, materialize_folded};
 use terrace_ir::{Diagnostic, Ir, Location, Op, Region, Rewriter, Rewritten, Trait};
 
 use super::patterns::Matcher;
@@ -233,7 +233,8 @@ impl<'a> Driver<'a> {
     fn empty_worklist(&mut self, rw: &mut Rewriter) -> Result<bool, Diagnostic> {
         let size = worklist(rw).0.len();
         let budget = *self.budget.get_or_insert(REWRITES_ALWAYS_ALLOWED + REWRITES_PER_OP * size);
-        let (mut patterns_left, revision) = (self.config.max_rewrites.unwrap_or(usize::MAX), rw.revision());
+        let mut patterns_left = self.config.max_rewrites.unwrap_or(usize::MAX);
+        let (spent_before, revision) = (self.spent, rw.revision());
         while patterns_left > 0
             && let Some(op) = next_op(rw)
         {
@@ -254,11 +255,12 @@ impl<'a> Driver<'a> {
                 self.watch(applied, location)?;
             }
         }
+        let changed = self.spent != spent_before && rw.revision() != revision;
         // Rewrites can also undo each other from one iteration to the next, each of which visits every op.
         if patterns_left > 0 {
             self.spent += size;
         }
-        Ok(rw.revision() != revision)
+        Ok(changed)
     }
 
     #[cold]
@@ -286,6 +288,9 @@ fn try_fold(rw: &mut Rewriter, op: Op) -> Option<Rewritten> {
         return None;
     }
     let folded = fold(rw, op, &constant_operands(rw, op));
+    if folded.is_none() && !op.has_trait(rw, Trait::Commutative) && op.interface::<dyn FoldInPlace>(rw).is_none() {
+        return None;
+    }
     rw.focus(op);
     rw.step_on("fold", op, |rw| match folded.filter(|folded| !folded.is_empty()) {
         Some(folded) => materialize_folded(rw, op, &folded).map(|values| rw.replace(op, values)),

@@ -141,12 +141,22 @@ fn the_folder_keeps_one_op_for_each_constant() {
     let (ops, mut folder) = (module.post_order(&ir), Folder::new());
     let mut rw = Rewriter::new(&mut ir);
     assert_eq!(ops.into_iter().filter_map(|op| folder.fold(&mut rw, op)).count(), 3);
-    expect![].assert_eq(&print(&ir, module));
+    expect![[r#"
+        module {
+          func.func @f() -> (i32, i32, i32) {
+            %c4_i32 = arith.constant 4 : i32
+            %c2_i32 = arith.constant 2 : i32
+            return %c4_i32, %c4_i32, %c4_i32 : i32, i32, i32
+          }
+        }
+    "#]]
+    .assert_eq(&print(&ir, module));
 }
 
 #[test]
 fn many_merges_keep_a_location_small() {
-    let constants: String = (0..1000).map(|n| format!("%c{n} = arith.constant 1 : i8 \"t.use\"(%c{n}) : (i8) -> ()\n")).collect();
+    let constants: String =
+        (0..1000).map(|n| format!("%c{n} = arith.constant 1 : i8 \"t.use\"(%c{n}) : (i8) -> ()\n")).collect();
     let (mut ir, module) = load(&format!("func.func @f() {{ {constants} return }}"));
     assert_eq!(terrace::passes::eliminate_common_subexpressions(&mut Rewriter::new(&mut ir), module).merged, 999);
     let constant = module.walk(&ir).find(|op| op.name(&ir) == "arith.constant").unwrap();

@@ -48,7 +48,8 @@ impl Instrumentation for CountErasures {
 fn nothing_depends_on_the_thread_count() {
     let run = |threads| {
         let (mut ir, module) = load_for(threads, &many_functions());
-        let mut pipeline = Pipeline::parse("builtin.module(func.func(canonicalize),any(cse))", &terrace::default_passes()).unwrap();
+        let mut pipeline =
+            Pipeline::parse("builtin.module(func.func(canonicalize),any(cse))", &terrace::default_passes()).unwrap();
         pipeline.nest("func.func").add("complain", complain);
         let (mut manager, mut log) = (PassManager::new(), String::new());
         manager.instrument(CountErasures);

@@ -22,7 +22,8 @@ fn registry() -> PassRegistry {
         options.optional::<String>("then", "");
         nothing
     });
-    registry.add_pipeline("both", "", |options| format!("plain,func.func(tile{{peel={}}})", options.get("peel", true, "")));
+    registry
+        .add_pipeline("both", "", |options| format!("plain,func.func(tile{{peel={}}})", options.get("peel", true, "")));
     registry
 }
 
@@ -39,7 +40,14 @@ fn parse_each(texts: &[&str]) -> String {
 
 #[test]
 fn pipelines_print_as_they_parse() {
-    expect![].assert_eq(&parse_each(&[
+    expect![[r#"
+        builtin.module()
+        builtin.module(plain,func.func(local,plain),any(callable))
+        any(tile{order=columns peel=true sizes={1,2}})
+        any(tile{order=rows peel=false sizes={8,16} then={a,b{c=1 d=2}}})
+        builtin.module(plain,func.func(tile{order=rows peel=false sizes={4}}))
+    "#]]
+    .assert_eq(&parse_each(&[
         "builtin.module()",
         " builtin.module ( plain ,\n func.func(local), func.func(plain), any(callable) ) ",
         "any(tile{sizes=1,2 peel order=columns})",
@@ -51,7 +59,24 @@ fn pipelines_print_as_they_parse() {
 #[test]
 fn mistakes_are_explained() {
     let deep = format!("{}plain{}", "any(".repeat(500), ")".repeat(500));
-    expect![].assert_eq(&parse_each(&[
+    expect![[r#"
+        error: a pipeline starts with the op that it runs on, as in 'builtin.module(plain)'
+        error: a pipeline starts with the op that it runs on, as in 'builtin.module(any(plain),any(plain))'
+        error: missing ')' in 'any(plain'
+        error: unexpected ')' after 'any(plain)'
+        error: there is no pass ''
+        error: there is no pass 'plian'; did you mean 'plain'?
+        error: pass 'local' runs on 'func.func': nest it, as in 'func.func(local)'
+        error: pass 'plain' has no option 'x'; it takes none
+        error: pass 'tile' has no option 'size'; did you mean 'sizes'?
+        error: pass 'tile' has no option 'colour'; it takes sizes, peel, order, then
+        error: pass 'tile': option 'sizes' must be a list with commas, each item an integer that is not negative, not '-1'
+        error: pass 'tile': a size is 0
+        error: pass 'tile': option 'peel' must be true or false, not 'maybe'
+        error: pass 'tile': option 'peel' is given twice
+        error: pass 'tile': option 'order' must be one of rows, columns, not 'both'
+        error: pipelines may nest at most 100 deep
+    "#]].assert_eq(&parse_each(&[
         "plain",
         "any(plain),any(plain)",
         "any(plain",
