@@ -52,3 +52,7 @@ pub mod prelude {
     pub use terrace_ir::{Attribute, Block, Diagnostic, Ir, Op, Region, Rewriter, Rewritten, Type, Value};
     pub use terrace_passes::{FrozenPatterns, GreedyConfig, Pass, PassContext, apply_patterns_greedily};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/passes.md")]
+struct PassesManual;

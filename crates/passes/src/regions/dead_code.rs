@@ -7,7 +7,8 @@ use terrace_ir::{Block, Ir, List, Op, Region, Rewriter, Rewritten, Trait, Value,
 use super::{drop_passed_values, erase_unreachable_blocks, passed_value};
 use crate::side_table::SideTable;
 
-/// Erases the unreachable blocks, dead ops and dead block arguments inside `root`. Returns whether there were any.
+/// Erases the unreachable blocks, dead ops and dead block arguments inside `root`. Returns whether any op or
+/// block went: as upstream has it, arguments alone are no reason for the greedy driver to go round again.
 pub fn erase_dead_code(rw: &mut Rewriter, root: Region) -> bool {
     if !may_hold_dead_code(rw, root) {
         return false;
@@ -33,7 +34,7 @@ pub fn erase_dead_code(rw: &mut Rewriter, root: Region) -> bool {
         }
         Some(Rewritten)
     });
-    true
+    erased_blocks || !ops.is_empty()
 }
 
 /// Without branches or graphs nothing is used in a cycle, so dead code ends in an op that is plainly dead.
