@@ -106,9 +106,8 @@ fn merge(rw: &mut Rewriter, blocks: &[Block]) -> Option<Rewritten> {
     for (row, block) in blocks.iter().enumerate().filter(|_| !differences.is_empty()) {
         let values: List<Value> = differences.keys().map(|column| column[row]).collect();
         for edge in block.uses(rw) {
-            // A branch cannot pass its own result, and one between these blocks would need the new arguments.
-            let passes_own_result = values.iter().any(|value| value.defining_op(rw) == Some(edge.op()));
-            if passes_own_result || leader.successors(rw).contains(block) {
+            // A branch cannot pass its own result.
+            if values.iter().any(|value| value.defining_op(rw) == Some(edge.op())) {
                 return None;
             }
             additions.push((edge, edge.op().interface::<dyn Branch>(rw)?, values.clone()));
