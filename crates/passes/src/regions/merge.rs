@@ -15,7 +15,7 @@ use crate::equivalence::{hash_head, have_same_head};
 pub fn merge_identical_blocks(rw: &mut Rewriter, root: Region) -> bool {
     let revision = rw.revision();
     for region in branching_regions(rw, root) {
-        while merge_once(rw, region) {}
+        merge_in_region(rw, region);
         for block in region.blocks(rw).skip(1).collect::<Vec<_>>() {
             drop_uniform_arguments(rw, block);
         }
@@ -66,20 +66,36 @@ impl Shape {
     }
 }
 
-fn merge_once(rw: &mut Rewriter, region: Region) -> bool {
+/// A merge can make equal only the blocks that branch to its result, so only those are looked at again.
+fn merge_in_region(rw: &mut Rewriter, region: Region) {
+    let mut candidates: Vec<Block> = region.blocks(rw).skip(1).collect();
+    let positions: FxHashMap<Block, usize> = candidates.iter().copied().zip(0..).collect();
+    while !candidates.is_empty() {
+        let merged = merge_among(rw, &candidates);
+        candidates =
+            merged.iter().flat_map(|block| block.predecessors(rw)).filter(|block| !block.is_entry(rw)).collect();
+        candidates.sort_by_key(|block| positions[block]);
+        candidates.dedup();
+    }
+}
+
+/// Returns the blocks into which others were merged.
+fn merge_among(rw: &mut Rewriter, candidates: &[Block]) -> Vec<Block> {
     let mut groups: IndexMap<Shape, Vec<Block>> = IndexMap::new();
-    for block in region.blocks(rw).skip(1) {
+    for &block in candidates {
         if let Some(shape) = Shape::of(rw, block) {
             groups.entry(shape).or_default().push(block);
         }
     }
-    let mut merged = false;
+    let mut merged = Vec::new();
     for mut blocks in groups.into_values().filter(|blocks| blocks.len() > 1) {
         // An earlier merge may have changed the branches that end these blocks.
         let (leader, shape) = (blocks[0], Shape::of(rw, blocks[0]));
         let same_ops = |block: Block| leader.ops(rw).zip(block.ops(rw)).all(|(a, b)| have_same_head(rw, a, b));
         blocks.retain(|&block| Shape::of(rw, block) == shape && same_ops(block));
-        merged |= shape.is_some() && blocks.len() > 1 && rw.step("merge_blocks", |rw| merge(rw, &blocks)).is_some();
+        if shape.is_some() && blocks.len() > 1 && rw.step("merge_blocks", |rw| merge(rw, &blocks)).is_some() {
+            merged.push(leader);
+        }
     }
     merged
 }

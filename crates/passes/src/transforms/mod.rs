@@ -14,8 +14,8 @@ use canonicalize::Canonicalize;
 pub use cse::{CseCounts, eliminate_common_subexpressions};
 pub use hoist::hoist_loop_invariant_code;
 pub use reconcile_casts::reconcile_unrealized_casts;
-pub(crate) use symbol_dce::{is_exported, referenced_symbols};
 pub use sccp::replace_constant_values;
+pub(crate) use symbol_dce::{is_exported, referenced_symbols};
 use symbol_privatize::SymbolPrivatize;
 
 use crate::PassRegistry;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use terrace_interfaces::{RegionBranch, constant_operands, is_memory_effect_free};
-use terrace_ir::{Diagnostic, InsertionPoint, Op, Region, Rewriter, Rewritten, Trait};
+use terrace_ir::{Diagnostic, InsertionPoint, Ir, Op, Region, Rewriter, Rewritten, Trait};
 
 use crate::PassContext;
 
@@ -28,17 +28,16 @@ pub(super) fn run(rw: &mut Rewriter, root: Op, cx: &mut PassContext) -> Result<(
 fn sink_into(rw: &mut Rewriter, region: Region) -> usize {
     let (Some(entry), Some(parent)) = (region.entry_block(rw), region.parent_op(rw)) else { return 0 };
     let (mut pending, mut count): (Vec<Op>, usize) = (region.ops(rw).collect(), 0);
-    // A user outside the region that was found before, so that a long use list is not searched again and again.
-    let mut obstacles: FxHashMap<Op, Op> = FxHashMap::default();
+    let mut outside_users = OutsideUsers { region, known: FxHashMap::default() };
     while let Some(user) = pending.pop() {
         for operand in user.operands(rw) {
-            let is_outside = |op: &Op| region.ancestor_of(rw, *op).is_none();
-            let Some(op) = operand.defining_op(rw).filter(|op| is_outside(op) && !op.contains(rw, parent)) else {
-                continue;
-            };
-            if let Some(obstacle) = obstacles.get(&op).copied().into_iter().chain(op.users(rw)).find(is_outside) {
-                obstacles.insert(op, obstacle);
-            } else if is_memory_effect_free(rw, op) && !op.has_trait(rw, Trait::Terminator) {
+            if let Some(op) = operand.defining_op(rw)
+                && region.ancestor_of(rw, op).is_none()
+                && !op.contains(rw, parent)
+                && !op.has_trait(rw, Trait::Terminator)
+                && !outside_users.exist(rw, op)
+                && is_memory_effect_free(rw, op)
+            {
                 rw.step_on("sink", op, |rw| {
                     rw.move_op(op, InsertionPoint::start(rw, entry));
                     Some(Rewritten)
@@ -49,4 +48,25 @@ fn sink_into(rw: &mut Rewriter, region: Region) -> usize {
         }
     }
     count
+}
+
+/// The users of ops that were outside a region when last seen, so that no use list is searched again and again.
+struct OutsideUsers {
+    region: Region,
+    known: FxHashMap<Op, Vec<Op>>,
+}
+
+impl OutsideUsers {
+    fn exist(&mut self, ir: &Ir, op: Op) -> bool {
+        let is_outside = |user: &Op| self.region.ancestor_of(ir, *user).is_none();
+        // The first one found usually stays outside. All are gathered only once it has sunk.
+        let users = self.known.entry(op).or_insert_with(|| op.users(ir).find(is_outside).into_iter().collect());
+        if !users.is_empty() {
+            while users.pop_if(|user| !is_outside(user)).is_some() {}
+            if users.is_empty() {
+                users.extend(op.users(ir).filter(is_outside));
+            }
+        }
+        !users.is_empty()
+    }
 }

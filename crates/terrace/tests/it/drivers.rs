@@ -78,6 +78,24 @@ fn only_the_greedy_driver_visits_new_ops() {
 }
 
 #[test]
+fn a_large_op_is_revisited_a_bounded_number_of_times_and_after_its_last_change() {
+    let visits = Arc::new(Mutex::new(Vec::new()));
+    let record = visits.clone();
+    let patterns = FrozenPatterns::from_fn(|set| {
+        set.add_for("t.c", c_to_d);
+        set.add_for("t.a", move |op, rw| {
+            record.lock().unwrap().push(names(rw, op).contains('c'));
+            None
+        });
+    });
+    let (mut ir, module) = load(&format!("\"t.a\"() ({{ {} }}) : () -> ()", "\"t.c\"() : () -> ()\n".repeat(1000)));
+    let config = GreedyConfig { max_iterations: Some(1), ..GreedyConfig::canonicalization() };
+    apply_patterns_greedily(&mut Rewriter::new(&mut ir), module, &patterns, &config).unwrap();
+    let saw_unfinished = visits.lock().unwrap();
+    assert!(saw_unfinished.len() < 200 && saw_unfinished.last() == Some(&false), "{saw_unfinished:?}");
+}
+
+#[test]
 fn the_greater_benefit_wins() {
     let patterns = FrozenPatterns::from_fn(|set| {
         set.add_for("t.c", c_to_b);
