@@ -17,5 +17,7 @@ pub static DIALECTS: &[&StaticDialect] = &[&affine::DIALECT, &memref::DIALECT, &
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {
     affine::register_passes(registry);
+    memref::register_passes(registry);
     scf::register_passes(registry);
+    tensor::register_passes(registry);
 }

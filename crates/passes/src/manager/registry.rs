@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use terrace_interfaces::PatternSet;
+use terrace_ir::{Op, Rewriter};
+
 use super::pipeline::Step;
-use super::{Anchor, OptionInfo, Options, Pass, Pipeline, PipelineError, ScheduledPass};
-use crate::did_you_mean;
+use super::{Anchor, OptionInfo, Options, Pass, PassContext, Pipeline, PipelineError, ScheduledPass};
+use crate::{FrozenPatterns, GreedyConfig, apply_patterns_greedily, did_you_mean};
 
 enum Built {
     Pass(Box<dyn Pass>),
@@ -117,6 +120,21 @@ impl PassRegistry {
         build: impl Fn(&mut Options) -> P + Send + Sync + 'static,
     ) -> &mut PassInfo {
         self.insert(name, summary, Arc::new(move |options| Built::Pass(Box::new(build(options)))))
+    }
+
+    /// Registers a pass that applies the patterns of `populate` until none matches.
+    pub fn add_patterns(
+        &mut self,
+        name: &'static str,
+        summary: &'static str,
+        populate: fn(&mut PatternSet),
+    ) -> &mut PassInfo {
+        self.add_with_options(name, summary, move |_| {
+            let patterns = FrozenPatterns::from_fn(populate);
+            move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
+                apply_patterns_greedily(rw, op, &patterns, &GreedyConfig::default()).map(drop)
+            }
+        })
     }
 
     /// Registers a name for the passes whose text `build` returns, such as `inline,func.func(cse)`.

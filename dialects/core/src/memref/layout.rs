@@ -6,6 +6,11 @@ use terrace_ir::{AffineMap, Attribute, DYNAMIC, Ir, List, Type};
 use super::{Cast, SubView, Transpose};
 use crate::shaped::{self, Reassociation, add_sizes, drop_dims, match_unit_dims, multiply_sizes, static_sizes};
 
+/// Whether `ty` has no layout, or one that spells out the identity map.
+pub fn has_identity_layout(ty: Type) -> bool {
+    ty.layout().is_none_or(|layout| matches!(layout.as_strided(), Some((0, [1]))))
+}
+
 /// A view of the elements of `source` with an explicit layout.
 pub(super) fn strided_view(source: Type, shape: &[i64], strides: &[i64], offset: i64) -> Type {
     Type::memref_with(shape, source.element_or_self(), Some(Attribute::strided(offset, strides)), source.memory_space())

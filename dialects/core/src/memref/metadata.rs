@@ -31,21 +31,23 @@ impl InferType for MetadataTypes {
     }
 }
 
-/// `view`, which describes a memref of type `ty`, with all that the type or a constant tells written as constants.
-fn with_known_entries(ir: &Ir, mut view: Slice, ty: Type) -> Slice {
+/// `view`, which describes a memref of type `ty`, with all that is static in the type written as constants.
+pub(super) fn with_static_entries(mut view: Slice, ty: Type) -> Slice {
     let (strides, offset) = ty.strides_and_offset().unwrap_or_default();
-    let lists = [
-        (&mut view.offsets, &[offset][..], 0),
-        (&mut view.sizes, ty.shape().unwrap_or_default(), 0),
-        (&mut view.strides, &strides, i64::MIN),
-    ];
-    for (entries, in_type, minimum) in lists {
-        fold_constants(ir, entries, minimum);
-        for (entry, &known) in entries.iter_mut().zip(in_type).filter(|(_, known)| **known >= minimum) {
-            *entry = if known == DYNAMIC { *entry } else { Folded::index(known) };
-        }
+    let in_type = [&[offset], ty.shape().unwrap_or_default(), &strides].concat();
+    let entries = view.offsets.iter_mut().chain(&mut view.sizes).chain(&mut view.strides);
+    for (entry, known) in entries.zip(in_type).filter(|&(_, known)| known != DYNAMIC) {
+        *entry = Folded::index(known);
     }
     view
+}
+
+/// Like [`with_static_entries`], with the values that are constants written as such too.
+fn with_known_entries(ir: &Ir, mut view: Slice, ty: Type) -> Slice {
+    fold_constants(ir, &mut view.offsets, 0);
+    fold_constants(ir, &mut view.sizes, 0);
+    fold_constants(ir, &mut view.strides, i64::MIN);
+    with_static_entries(view, ty)
 }
 
 impl ExtractStridedMetadata {
@@ -54,12 +56,12 @@ impl ExtractStridedMetadata {
         let folded = |values: &[_]| values.iter().copied().map(Folded::Value).collect();
         let (offsets, sizes, strides) =
             (folded(&[self.offset(ir)]), folded(&self.sizes(ir)), folded(&self.strides(ir)));
-        with_known_entries(ir, Slice { offsets, sizes, strides }, self.source(ir).ty(ir))
+        with_static_entries(Slice { offsets, sizes, strides }, self.source(ir).ty(ir))
     }
 }
 
 /// What the type of the source tells becomes a constant. After that, a cast of the source has no more to say.
-fn static_metadata(op: ExtractStridedMetadata, rw: &mut Rewriter) -> Option<Rewritten> {
+pub(super) fn static_metadata(op: ExtractStridedMetadata, rw: &mut Rewriter) -> Option<Rewritten> {
     let Slice { offsets, sizes, strides } = op.view(rw);
     let known = [offsets, sizes, strides].map(|list| static_sizes(&list)).concat();
     let mut rewritten = None;

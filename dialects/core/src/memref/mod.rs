@@ -8,13 +8,17 @@ mod dma;
 mod fold;
 mod layout;
 mod metadata;
+mod passes;
 mod subview;
 mod syntax;
 mod verify;
 mod verify_views;
 
 pub use fold::fold_casts;
+pub use layout::has_identity_layout;
 pub(crate) use layout::{collapsed_view, expanded_view};
+pub(crate) use passes::register_passes;
+pub use passes::{add_alias_patterns, add_metadata_patterns, source_indices};
 use terrace_dialects_base::arith;
 use terrace_interfaces::{Canonicalize, ConditionallySpeculatable, InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};

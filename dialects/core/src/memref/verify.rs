@@ -5,7 +5,7 @@ use terrace_interfaces::is_memory_effect_free;
 use terrace_ir::{DYNAMIC, Diagnostic, Ir, Op, SymbolUser, Trait, Type, TypedOp};
 use terrace_irdl::Natives;
 
-use super::{Alloca, AtomicRMW, AtomicYield, GenericAtomicRMW, GetGlobal, Global, Realloc};
+use super::{Alloca, AtomicRMW, AtomicYield, GenericAtomicRMW, GetGlobal, Global, Realloc, has_identity_layout};
 use crate::shaped::require;
 
 pub(super) fn bind(natives: &mut Natives) {
@@ -44,7 +44,7 @@ fn verify_alloca(op: Alloca, ir: &Ir) -> Result<(), Diagnostic> {
 /// Checks that the first operand and the result of `op` have no layout.
 pub(super) fn verify_contiguous(ir: &Ir, op: Op) -> Result<(), Diagnostic> {
     for ty in [op.operand(ir, 0).ty(ir), op.result(ir, 0).ty(ir)] {
-        require!(op, ir, ty.layout().is_none(), "needs memrefs with the identity layout, but got '{ty}'");
+        require!(op, ir, has_identity_layout(ty), "needs memrefs with the identity layout, but got '{ty}'");
     }
     Ok(())
 }

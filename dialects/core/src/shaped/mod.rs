@@ -1,6 +1,7 @@
 //! What tensors and memrefs have in common: sizes, casts, slices and reshapes, and the rewrites that suit both.
 
 mod cast;
+mod composition;
 mod dim;
 mod index_list;
 mod reassociation;
@@ -10,6 +11,7 @@ mod slice;
 
 pub use cast::{cast_to, forgetful_cast_source, is_as_static_as, join_types};
 pub(crate) use cast::{replace_operands, replace_with_cast};
+pub use composition::{compose_slices, indices_in_whole};
 pub(crate) use dim::{SpeculatableInRange, cast_to_index, constant_dimension, dynamic_size, fold_rank};
 pub use dim::{dim_size, mixed_sizes};
 pub(crate) use index_list::{add_sizes, fold_constants, multiply_sizes, refine_shape};

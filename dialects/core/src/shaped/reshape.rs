@@ -49,17 +49,29 @@ impl Reshape {
 
 /// The type of a tensor or memref of type `source` once it is expanded to `shape`. `None` if a layout is not strided.
 pub fn expanded_type(source: Type, groups: &Reassociation, shape: &[i64]) -> Option<Type> {
-    if source.layout().is_some() {
+    if !memref::has_identity_layout(source) {
         memref::expanded_view(source, groups, shape)
     } else {
-        Some(source.with_shape(shape))
+        Some(plain(source, shape))
     }
 }
 
 /// The type of a tensor or memref of type `source` once it is collapsed. `None` if a group is known to have gaps.
 pub fn collapsed_type(source: Type, groups: &Reassociation) -> Option<Type> {
     let shape = groups.collapse_shape(source.shape()?);
-    if source.layout().is_some() { memref::collapsed_view(source, groups) } else { Some(source.with_shape(&shape)) }
+    if !memref::has_identity_layout(source) {
+        memref::collapsed_view(source, groups)
+    } else {
+        Some(plain(source, &shape))
+    }
+}
+
+/// The elements of `source` under `shape`, with no layout.
+fn plain(source: Type, shape: &[i64]) -> Type {
+    match source.is_memref() {
+        true => Type::memref_with(shape, source.element_or_self(), None, source.memory_space()),
+        false => source.with_shape(shape),
+    }
 }
 
 /// Creates the `expand_shape` of a tensor or memref to `sizes`, which has type `ty`.

@@ -8,10 +8,13 @@ mod fold;
 mod padding;
 mod reshapes;
 mod slices;
+mod subsets;
 mod verify;
 
 pub use casts::absorb_casts;
 pub use fold::constant_element;
+pub use subsets::add_subset_patterns;
+pub(crate) use subsets::register_passes;
 use terrace_dialects_base::arith;
 use terrace_interfaces::{Canonicalize, ConditionallySpeculatable, InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};
