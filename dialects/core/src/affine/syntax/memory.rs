@@ -123,7 +123,9 @@ impl OpSyntax for DmaSyntax {
             elements.push(Element::parse(parser)?);
             parser.expect(Token::Comma)?;
         }
-        let counts: List<Value> = parser.collect_list(Delimiter::None, parse_index)?;
+        let mut counts = List::from_slice(&[parse_index(parser)?]);
+        let strides = parser.parse_trailing_operand_list()?;
+        parser.resolve_all(&strides, Type::index(), &mut counts)?;
         for (position, (element, name)) in elements.into_iter().zip(names).enumerate() {
             parser.expect(if position == 0 { Token::Colon } else { Token::Comma })?;
             element.finish(parser, state, name)?;
