@@ -52,8 +52,12 @@ fn comparison(f: Folding) -> Option<Folded> {
         _ => return None,
     };
     let bound = constant_value(f.ir, extremum.operand(f.ir, 1))?.as_int()?;
-    let at = |width| decide(predicate, &range(bound.trunc(width), signed, is_max), signed, &rhs.trunc(width));
-    f.filled(at(32).filter(|&answer| at(64) == Some(answer))?.into())
+    let at = |width, reading| decide(predicate, &range(bound.trunc(width), signed, is_max), reading, &rhs.trunc(width));
+    let answer = at(64, predicate.is_signed())?;
+    // Like upstream, settle an equality only if both readings do.
+    let readings = [predicate.is_signed(), predicate.is_signed() || predicate.is_equality()];
+    let is_settled = readings.iter().all(|&reading| [32, 64].iter().all(|&width| at(width, reading) == Some(answer)));
+    if is_settled { f.filled(answer.into()) } else { None }
 }
 
 /// The least and the greatest value of a maximum or minimum with `bound`.
@@ -67,9 +71,8 @@ fn range(bound: ApInt, signed: bool, is_max: bool) -> [ApInt; 2] {
     }
 }
 
-/// The answer of `predicate`, if it is the same for all of a range whose ends are read as `signed`.
-fn decide(predicate: CmpIPredicate, [least, greatest]: &[ApInt; 2], signed: bool, rhs: &ApInt) -> Option<bool> {
-    let reads_signed = if predicate.is_equality() { signed } else { predicate.is_signed() };
+/// The answer of `predicate`, if it is the same for all of a range in one reading.
+fn decide(predicate: CmpIPredicate, [least, greatest]: &[ApInt; 2], reads_signed: bool, rhs: &ApInt) -> Option<bool> {
     let compare = if reads_signed { ApInt::scmp } else { ApInt::ucmp };
     // In the other reading, a range that spans both signs reaches both ends of the type.
     let (low, high) = if compare(least, greatest).is_le() {

@@ -14,8 +14,11 @@ pub(super) fn bind(natives: &mut Natives) {
         let admits: Admits = match name {
             Cbrt::NAME | Rsqrt::NAME | Fma::NAME | ClampF::NAME | FPowI::NAME | Sincos::NAME => continue,
             AbsI::NAME | CountLeadingZeros::NAME | CountTrailingZeros::NAME | CtPop::NAME | IPowI::NAME => always,
-            AbsF::NAME | CopySign::NAME | Ceil::NAME | Floor::NAME => always,
-            IsFinite::NAME | IsInf::NAME | IsNaN::NAME | IsNormal::NAME => always,
+            AbsF::NAME | CopySign::NAME | Ceil::NAME | Floor::NAME | RoundEven::NAME => always,
+            IsFinite::NAME | IsInf::NAME | IsNaN::NAME | IsNormal::NAME => {
+                folds.keeping_poison().add(name, no_identities);
+                continue;
+            }
             Sqrt::NAME | Log::NAME | Log2::NAME | Log10::NAME => |x, _, _| is_native_and(x, |a| !a.is_negative()),
             Log1p::NAME => |x, _, _| is_native_and(x, |a| !a.add(ApFloat::one(a.format())).is_negative()),
             _ => is_native,

@@ -102,6 +102,11 @@ pub(crate) struct Folds<'a> {
 }
 
 impl Folds<'_> {
+    /// For ops that stay as they are when an operand is poison.
+    pub fn keeping_poison(&mut self) -> Folds<'_> {
+        Folds { natives: self.natives, spreads_poison: false, ..*self }
+    }
+
     /// Folds the op called `name` by `identities`, and else if its operands are constants.
     pub fn add<R: IntoFolded + 'static>(&mut self, name: &str, identities: fn(Folding) -> Option<R>) {
         self.add_if(name, identities, self.admits);

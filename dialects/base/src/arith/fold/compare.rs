@@ -11,6 +11,7 @@ use crate::scalar::folding::{Folding, Folds, unary_operand, uniform_int};
 use crate::ub;
 
 pub(super) fn bind(folds: &mut Folds) {
+    let mut folds = folds.keeping_poison();
     folds.add(CmpI::NAME, int_comparison);
     folds.natives.fold_in_place(constant_to_the_right);
     // Upstream compares scalar floats only.

@@ -24,7 +24,7 @@ pub(super) fn bind(folds: &mut Folds) {
     folds.add(OrI::NAME, or);
     folds.add(XOrI::NAME, xor);
     for shift in [ShLI::NAME, ShRUI::NAME, ShRSI::NAME] {
-        folds.add(shift, zero_is_neutral);
+        folds.keeping_poison().add(shift, zero_is_neutral);
     }
     folds.add(MaxSI::NAME, |f| extremum(f, ApInt::is_signed_min, ApInt::is_signed_max));
     folds.add(MinSI::NAME, |f| extremum(f, ApInt::is_signed_max, ApInt::is_signed_min));
