@@ -19,6 +19,19 @@ pub enum MathFunction {
     TernaryF64(extern "C" fn(f64, f64, f64) -> f64),
 }
 
+/// `libm`, whose `acosh` gives numbers for some large negative arguments, with that mended.
+mod library {
+    pub use libm::*;
+
+    pub fn acosh(x: f64) -> f64 {
+        if x < 1.0 { f64::NAN } else { libm::acosh(x) }
+    }
+
+    pub fn acoshf(x: f32) -> f32 {
+        if x < 1.0 { f32::NAN } else { libm::acoshf(x) }
+    }
+}
+
 /// Returns from the enclosing function if `$wanted` is among the names.
 macro_rules! find {
     ($wanted:ident, $variant:ident, $float:ty, $arguments:tt: $($name:ident)*) => {
@@ -28,7 +41,7 @@ macro_rules! find {
     };
     (@wrap $name:ident, $float:ty, ($($argument:ident),*)) => {{
         extern "C" fn wrapper($($argument: $float),*) -> $float {
-            libm::$name($($argument),*)
+            library::$name($($argument),*)
         }
         wrapper
     }};

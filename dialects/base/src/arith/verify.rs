@@ -44,6 +44,9 @@ fn verify_conversion(op: Op, ir: &Ir) -> Result<(), Diagnostic> {
     if outline(from) != outline(to) {
         return Err(op.error(ir, format!("must keep the shape, but converts '{from}' to '{to}'")));
     }
+    if op.operand_types(ir).iter().any(|ty| ty.encoding() != to.encoding()) {
+        return Err(op.error(ir, format!("must keep the encoding, but its operands do not have that of '{to}'")));
+    }
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! What each op computes. Transcendental functions are worked out in `f64` and rounded once, the same on every host.
 
 use terrace_interfaces::Scalar;
-use terrace_ir::{ApFloat, ApInt, Rounding, TypedOp};
+use terrace_ir::{ApFloat, ApInt, FloatFormat, Rounding, TypedOp};
 
 use super::*;
 use crate::scalar::semantics::{Fault, Inputs, Outcome, Semantics, truth};
@@ -95,7 +95,7 @@ fn int_power(x: &Inputs) -> Outcome {
 /// The sign comes from the exponent's lowest bit, which a large exponent loses as a float.
 fn float_power(x: &Inputs) -> Outcome {
     let (base, exponent) = (x.float(0)?, x.int(1)?);
-    let as_float = ApFloat::from_int(terrace_ir::FloatFormat::F64, exponent, true, Rounding::NearestEven).0;
+    let as_float = ApFloat::from_int(FloatFormat::F64, exponent, true, Rounding::NearestEven).0;
     let magnitude = libm::pow(base.to_f64().abs(), as_float.to_f64());
     Ok(Scalar::Float(rounded_like(base, if base.is_negative() && exponent.bit(0) { -magnitude } else { magnitude })))
 }

@@ -7,7 +7,7 @@ use super::{is_uniformly, scalar_int};
 use crate::arith::fold::element_width;
 use crate::arith::*;
 use crate::scalar::emitter::Emitter;
-use crate::scalar::folding::{binary_operands, unary_operand};
+use crate::scalar::folding::{binary_operands, filled, unary_operand};
 use crate::scalar::semantics::Promises;
 
 pub(super) fn populate(patterns: &mut PatternSet) {
@@ -125,7 +125,7 @@ fn add_of_negation(op: AddI, rw: &mut Rewriter) -> Option<Rewritten> {
 fn sub_of_own_minuend(op: SubI, rw: &mut Rewriter) -> Option<Rewritten> {
     let inner = op.lhs(rw).defined_by::<SubI>(rw).filter(|inner| inner.lhs(rw) == op.rhs(rw))?;
     let b = inner.rhs(rw);
-    let zero = crate::scalar::folding::filled(b.ty(rw), 0)?;
+    let zero = filled(b.ty(rw), 0)?;
     let state = SubI::state(constant(rw, zero), b);
     Some(replace_with_flags(rw, *op, state, common_flags(rw, *op, *inner)))
 }

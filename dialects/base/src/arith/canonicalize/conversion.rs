@@ -68,7 +68,8 @@ fn high_half_by_unsigned_shift(op: TruncI, rw: &mut Rewriter) -> Option<Rewritte
     if !is_uniformly(rw, shift.rhs(rw), |amount| amount.to_u64() == Some(dropped.into())) {
         return None;
     }
-    let unsigned = ShRUI::create(rw, shift.lhs(rw), shift.rhs(rw));
+    let amount = rw.int_like(shift.lhs(rw), dropped.into());
+    let unsigned = ShRUI::create(rw, shift.lhs(rw), amount);
     unsigned.set_is_exact(rw, shift.is_exact(rw));
     let truncation = TruncI::create(rw, op.out(rw).ty(rw), unsigned.result(rw));
     truncation.set_overflow_flags(rw, op.overflow_flags(rw) & IntegerOverflowFlags::NUW);

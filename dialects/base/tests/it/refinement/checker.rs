@@ -69,6 +69,12 @@ impl Checker {
         }
     }
 
+    /// What a program without inputs gives as `%r`; `None` for undefined behaviour.
+    pub fn evaluate(&self, body: &str, result: &str) -> Option<Scalar> {
+        let (ir, module) = self.parse(&format!("{body}\n\"test.out\"(%r) : ({result}) -> ()"));
+        Program::new(&ir, module).run(&ir, &[])?.pop()
+    }
+
     fn refines(&self, actual: &Scalar, expected: &Scalar) -> bool {
         match (actual, expected) {
             (_, Scalar::Poison) => true,

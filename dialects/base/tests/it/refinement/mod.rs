@@ -4,3 +4,4 @@ mod checker;
 mod expansions;
 mod floats;
 mod integers;
+mod semantics;
