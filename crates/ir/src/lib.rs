@@ -15,6 +15,7 @@ mod interface;
 mod ir;
 mod rewriter;
 mod storage;
+mod suggest;
 mod symbols;
 mod verifier;
 
@@ -30,6 +31,7 @@ pub use foreign_resource::{ForeignResource, ResourceValue};
 pub use interface::{Interface, InterfaceId, Model, Models};
 pub use ir::Ir;
 pub use rewriter::{Event, InsertionPoint, Listener, Mapping, OpState, Rewriter, Rewritten, Transaction};
+pub use suggest::did_you_mean;
 pub use symbols::{SYMBOL_NAME, SYMBOL_VISIBILITY, Visibility};
 pub use terrace_attributes::*;
 pub use verifier::{Invariant, Memo, SymbolUser, Verify, VerifyDiscardable, VerifyWithMemo, verify};

@@ -8,7 +8,6 @@ mod manager;
 mod regions;
 mod rewrite;
 mod side_table;
-mod suggest;
 mod transforms;
 
 pub use equivalence::{are_equivalent, merge_duplicate};
@@ -16,5 +15,5 @@ pub use inline::{BodyUse, can_inline_call, inline_call};
 pub use manager::*;
 pub use regions::{erase_dead_code, erase_unreachable_blocks, merge_identical_blocks};
 pub use rewrite::*;
-pub use suggest::did_you_mean;
+pub use terrace_ir::did_you_mean;
 pub use transforms::*;

@@ -1,10 +1,9 @@
 //! Definitions and uses of `#name` and `!name`.
 
 use rustc_hash::FxHashMap;
-use terrace_ir::{Attribute, Child};
+use terrace_ir::{Attribute, Child, did_you_mean};
 
 use super::attr_parser::{AttrParser, ParseResult};
-use super::suggest::did_you_mean;
 use super::token::Token;
 
 /// How many bytes longer than the whole source one alias may be once the aliases in it are written out.

@@ -1,10 +1,9 @@
 //! The types and attributes of dialects, known and unknown.
 
-use terrace_ir::{Attribute, Diagnostic, DialectDef, Name, ParametricDef, Type};
+use terrace_ir::{Attribute, Diagnostic, DialectDef, Name, ParametricDef, Type, did_you_mean};
 
 use super::attr_parser::{AttrParser, ParseResult};
 use super::lexer::string_end;
-use super::suggest::did_you_mean;
 use super::token::{Delimiter, Position, Token};
 use crate::ParametricSyntax;
 

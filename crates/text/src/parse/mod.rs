@@ -16,7 +16,6 @@ mod ops;
 mod regions;
 mod resources;
 mod scopes;
-mod suggest;
 mod token;
 mod types;
 

@@ -1,13 +1,12 @@
 //! One op: its results, its name, and its generic or custom form.
 
 use smallvec::SmallVec;
-use terrace_ir::{Attribute, Block, Diagnostic, DialectDef, InsertionPoint, Name, Op, OpDef, OpState};
+use terrace_ir::{Attribute, Block, Diagnostic, DialectDef, InsertionPoint, Name, Op, OpDef, OpState, did_you_mean};
 
 use super::attr_parser::ParseResult;
 use super::lexer::unescape;
 use super::op_parser::{Located, OpParser, property_slot};
 use super::operands::Operand;
-use super::suggest::did_you_mean;
 use super::token::{Delimiter, Position, Token};
 use crate::OpSyntax;
 

@@ -1,11 +1,12 @@
 //! Builtin types, and lists of types.
 
 use smallvec::{SmallVec, smallvec};
-use terrace_ir::{Attribute, AttributeKind, Child, DYNAMIC, FloatFormat, FunctionType, List, Signedness, Type};
+use terrace_ir::{
+    Attribute, AttributeKind, Child, DYNAMIC, FloatFormat, FunctionType, List, Signedness, Type, did_you_mean,
+};
 
 use super::attr_parser::{AttrParser, ParseResult};
 use super::numbers::magnitude;
-use super::suggest::did_you_mean;
 use super::token::{Delimiter, Token};
 
 /// The sizes of some dimensions; [`DYNAMIC`] stands for `?`.
