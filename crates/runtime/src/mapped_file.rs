@@ -4,6 +4,7 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 
 use memmap2::Mmap;
 
@@ -23,12 +24,11 @@ impl MappedFile {
         &self.0
     }
 
-    /// Lets the first `count` bytes leave memory, where the system can. They are read again if they are needed.
-    #[cfg_attr(not(unix), expect(unused_variables))]
-    pub fn release(&self, count: usize) {
+    /// Lets the bytes in `range` leave memory, where the system can. They are read again if they are needed.
+    pub fn release(&self, range: Range<usize>) {
+        assert!(range.start <= range.end && range.end <= self.0.len(), "the range lies outside the file");
         #[cfg(unix)]
         // SAFETY: the range lies in a shared, read-only map of a file, whose pages come back with the same contents.
-        let _ =
-            unsafe { self.0.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, 0, count.min(self.0.len())) };
+        let _ = unsafe { self.0.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len()) };
     }
 }

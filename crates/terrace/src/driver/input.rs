@@ -1,5 +1,6 @@
 //! Reading a module as the flags say.
 
+use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -114,10 +115,13 @@ impl Input {
     }
 
     pub(crate) fn parse_part(&self, ir: &mut Ir, part: Range<usize>, first_line: u32) -> Result<Op, Diagnostic> {
-        let release = |consumed: usize| self.file.release(part.start + consumed);
+        let released = Cell::new(0);
+        let release = |consumed: usize| {
+            self.file.release(part.start + released.replace(consumed).min(consumed)..part.start + consumed);
+        };
         let source = Source::new(&self.file.bytes()[part.clone()], self.file.name());
         let module = parse(ir, source.starting_at_line(first_line).with_progress(&release));
-        release(part.len());
+        self.file.release(part.clone());
         module
     }
 }

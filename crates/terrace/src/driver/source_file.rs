@@ -1,13 +1,14 @@
 //! The bytes of an input.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read, Seek};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
 
 use terrace_runtime::MappedFile;
 
-use super::Stop;
+use super::{Stop, print_to_stderr};
 
 /// A smaller file is read faster than it is mapped.
 const SMALLEST_MAPPED: u64 = 1 << 20;
@@ -28,7 +29,7 @@ impl SourceFile {
     /// Opens `path`, or standard input for `-`.
     pub fn open(path: &Path) -> Result<Self, Stop> {
         let (name, contents) = match path.to_str() {
-            Some("-") => ("<stdin>".into(), read_all(io::stdin())),
+            Some("-") => ("<stdin>".into(), open_stdin()),
             _ => (path.display().to_string(), File::open(path).and_then(map_or_read)),
         };
         let contents = contents.map_err(|error| Stop::io("read", &name, &error))?;
@@ -56,10 +57,10 @@ impl SourceFile {
         })
     }
 
-    /// Lets the first `count` bytes leave memory. They are read again if they are needed.
-    pub fn release(&self, count: usize) {
+    /// Lets the bytes in `range` leave memory. They are read again if they are needed.
+    pub(super) fn release(&self, range: Range<usize>) {
         if let Contents::Mapped(mapped) = &self.contents {
-            mapped.release(count);
+            mapped.release(range);
         }
     }
 
@@ -74,9 +75,20 @@ impl SourceFile {
     }
 }
 
-fn map_or_read(file: File) -> io::Result<Contents> {
+fn open_stdin() -> io::Result<Contents> {
+    if io::stdin().is_terminal() {
+        print_to_stderr("(reading standard input, since no file was named)\n");
+    }
+    #[cfg(unix)]
+    if let Ok(descriptor) = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned() {
+        return map_or_read(descriptor.into());
+    }
+    read_all(io::stdin())
+}
+
+fn map_or_read(mut file: File) -> io::Result<Contents> {
     let is_large = file.metadata()?.len() >= SMALLEST_MAPPED;
-    match is_large.then(|| MappedFile::new(&file)) {
+    match (is_large && file.stream_position().is_ok_and(|position| position == 0)).then(|| MappedFile::new(&file)) {
         Some(Ok(mapped)) => Ok(Contents::Mapped(mapped)),
         _ => read_all(file),
     }
