@@ -1,7 +1,9 @@
 //! Putting a body in the place of one call.
 
 use terrace_interfaces::{Call, Callable, Inliner};
-use terrace_ir::{Block, InsertionPoint, Ir, List, Location, Mapping, Op, Region, Rewriter, Trait, Value};
+use terrace_ir::{
+    Block, InsertionPoint, Ir, List, Location, LocationKind, Mapping, Op, Region, Rewriter, Trait, Value,
+};
 
 use super::call_graph::body_of;
 use crate::transforms::referenced_symbols;
@@ -102,8 +104,15 @@ fn bring_blocks(rw: &mut Rewriter, call: Op, body: Region, body_use: BodyUse) ->
 /// A chain of call sites stops growing here, well below the depth of attributes that the parser reads.
 const DEEPEST_CALL_SITE: u32 = 128;
 
-fn called_from(callee: Location, caller: Location) -> Location {
-    if callee.depth().max(caller.depth()) < DEEPEST_CALL_SITE { Location::call_site(callee, caller) } else { callee }
+/// `location` with `call` as the outermost of its callers.
+fn called_from(location: Location, call: Location) -> Location {
+    if location.depth() + call.depth() >= DEEPEST_CALL_SITE {
+        return location;
+    }
+    match location.kind() {
+        LocationKind::CallSite { callee, caller } => Location::call_site(callee, called_from(caller, call)),
+        _ => Location::call_site(location, call),
+    }
 }
 
 fn splice_block(rw: &mut Rewriter, call: Op, block: Block, arguments: &[Value]) -> Option<Vec<Op>> {

@@ -7,6 +7,8 @@ mod call_graph;
 mod call_site;
 mod references;
 
+use std::collections::VecDeque;
+
 use terrace_ir::{Diagnostic, Ir, Op, Rewriter, Trait};
 
 pub use call_site::{BodyUse, can_inline_call, inline_call};
@@ -129,7 +131,7 @@ impl Run<'_> {
 
     /// Inlines the calls of `component`, and those that this brings into it. Returns whether there were any.
     fn inline_round(&mut self, rw: &mut Rewriter, component: &[usize]) -> bool {
-        let (mut pending, mut history) = (Vec::new(), History::new());
+        let (mut pending, mut history) = (VecDeque::new(), History::new());
         for &node in component {
             if self.references.count(node) == 0 {
                 self.bury(node);
@@ -137,8 +139,10 @@ impl Run<'_> {
                 pending.extend(self.sites(rw, &self.graph.ops(rw, node), node, None));
             }
         }
-        // From last to first, so that splitting a block at each of its calls moves each op only once.
-        while let Some(Site { call, caller, origin }) = pending.pop() {
+        // From last to first, so that splitting a block at each of its calls moves each op only once. Only
+        // in a cycle does the order show in the result, and there it is first to last.
+        let next = if component.len() == 1 { VecDeque::pop_back } else { VecDeque::pop_front };
+        while let Some(Site { call, caller, origin }) = next(&mut pending) {
             let Some(callee) = self.graph.callee(rw, call).filter(|_| !self.is_dead[caller]) else { continue };
             let mut ancestry = std::iter::successors(origin.map(|at| history[at]), |&(_, at)| Some(history[at?]));
             if !ancestry.any(|(inlined, _)| inlined == callee)

@@ -39,20 +39,10 @@ fn only_entry(ir: &Ir, block: Block) -> Option<Use> {
     block.uses(ir).next()
 }
 
-/// The branch that is all that `block` holds.
-fn lone_branch(ir: &Ir, block: Block) -> Option<Branch> {
-    block.first_op(ir)?.cast::<Branch>(ir)
-}
-
-/// Where `edge` leads if its target does nothing but branch on. `None` too if such blocks go round in a circle.
-fn past_empty_block(ir: &Ir, edge: &Edge) -> Option<Edge> {
-    let branch = lone_branch(ir, edge.target)?;
+/// Where `edge` leads if its target does nothing but branch on.
+fn past_one_block(ir: &Ir, edge: &Edge) -> Option<Edge> {
+    let branch = edge.target.first_op(ir)?.cast::<Branch>(ir)?;
     if edge.target.arguments(ir).iter().flat_map(|argument| argument.users(ir)).any(|user| user != *branch) {
-        return None;
-    }
-    let mut seen = FxHashSet::default();
-    let mut chain = std::iter::successors(Some(edge.target), |&block| Some(lone_branch(ir, block)?.dest(ir)));
-    if !chain.all(|block| seen.insert(block)) {
         return None;
     }
     let passed = |value: Value| match value.defining_block(ir) {
@@ -60,6 +50,16 @@ fn past_empty_block(ir: &Ir, edge: &Edge) -> Option<Edge> {
         _ => value,
     };
     Some(Edge { target: branch.dest(ir), operands: branch.iter_operands(ir).map(passed).collect() })
+}
+
+/// Where `edge` leads after one or more such blocks. `None` too if they go round in a circle.
+fn past_empty_block(ir: &Ir, edge: &Edge) -> Option<Edge> {
+    let (mut furthest, mut seen) = (past_one_block(ir, edge)?, FxHashSet::default());
+    while let Some(further) = past_one_block(ir, &furthest) {
+        seen.insert(furthest.target).then_some(())?;
+        furthest = further;
+    }
+    Some(furthest)
 }
 
 /// Takes each of `edges` past an empty block. `None` if none leads to one.

@@ -144,7 +144,8 @@ pub(super) struct AffineInliner;
 impl Inliner for AffineInliner {
     /// Affine loops and conditions take only what leaves their memory accesses open to analysis.
     fn can_inline_into(&self, ir: &Ir, _target: Region, body: Region) -> bool {
-        let is_analyzable = |op: Op| Access::of(ir, op).is_some() || is_memory_effect_free(ir, op);
+        let is_analyzable =
+            |op: Op| Access::of(ir, op).is_some() || (op.region_count(ir) == 0 && is_memory_effect_free(ir, op));
         body.single_block(ir).is_some_and(|block| block.ops(ir).all(is_analyzable))
     }
 

@@ -247,7 +247,7 @@ fn parse_index_switch(parser: &mut OpParser, state: &mut OpState) -> ParseResult
     let mut cases = List::new();
     while parser.eat_keyword("case") {
         cases.push(parser.parse_integer::<i64>()?);
-        parse_body(parser, state, &[], empty_yield)?;
+        state.regions.push(parser.parse_region(&[])?);
     }
     parser.expect_keyword("default")?;
     parse_body(parser, state, &[], empty_yield)?;

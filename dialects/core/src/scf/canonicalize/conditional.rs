@@ -50,12 +50,21 @@ pub(in crate::scf) fn swap_negated_branches(op: If, rw: &mut Rewriter) -> Option
 
 /// if (c) { a } else { b }; if (c) { x } else { y } => if (c) { a; x } else { b; y }. Either `c` may be negated.
 fn merge_adjacent_ifs(second: If, rw: &mut Rewriter) -> Option<Rewritten> {
-    let first = second.previous(rw)?.cast::<If>(rw)?;
+    let mut merged = merge_pair(rw, second.previous(rw)?.cast(rw)?, second)?;
+    // A whole run is merged at once, so that other patterns do not look at the growing op again and again.
+    while let Some(longer) = merged.next(rw).and_then(|next| merge_pair(rw, merged, next.cast(rw)?)) {
+        merged = longer;
+    }
+    Some(Rewritten)
+}
+
+fn merge_pair(rw: &mut Rewriter, first: If, second: If) -> Option<If> {
     let (condition, other) = (first.condition(rw), second.condition(rw));
     let is_opposite = negated(rw, other) == Some(condition) || negated(rw, condition) == Some(other);
     if condition != other && !is_opposite {
         return None;
     }
+    rw.focus(second);
     let merged = If::create(rw, &[first.result_types(rw), second.result_types(rw)].concat(), condition);
     for holds in [true, false] {
         let (earlier, later) = (first.branch(rw, holds), second.branch(rw, holds != is_opposite));
@@ -67,7 +76,8 @@ fn merge_adjacent_ifs(second: If, rw: &mut Rewriter) -> Option<Rewritten> {
     let results = merged.results(rw);
     let (of_first, of_second) = results.split_at(first.result_count(rw));
     rw.replace(first, of_first);
-    Some(rw.replace(second, of_second))
+    rw.replace(second, of_second);
+    Some(merged)
 }
 
 /// Makes the empty region `target` run `earlier` and then `later`, and yield what both do. Either may have no block.
