@@ -13,11 +13,18 @@ struct Subcommand {
     run: fn(Vec<OsString>) -> ExitCode,
 }
 
-const SUBCOMMANDS: &[Subcommand] = &[Subcommand {
-    name: "opt",
-    summary: "Read MLIR, verify it, run passes on it and print it",
-    run: |arguments| terrace::Opt::new("terrace opt").run(arguments),
-}];
+const SUBCOMMANDS: &[Subcommand] = &[
+    Subcommand {
+        name: "opt",
+        summary: "Read MLIR, verify it, run passes on it and print it",
+        run: |arguments| terrace::Opt::new("terrace opt").run(arguments),
+    },
+    Subcommand {
+        name: "dialect",
+        summary: "Check, lower, document or count the definitions of dialects",
+        run: terrace::run_dialect_command,
+    },
+];
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);

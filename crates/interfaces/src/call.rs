@@ -114,6 +114,14 @@ fn verify_function(model: &dyn Function, ir: &Ir, op: Op) -> Result<(), Diagnost
             _ => Ok(()),
         };
     };
+    let terminators =
+        entry.parent_region(ir).into_iter().flat_map(|body| body.blocks(ir)).filter_map(|block| block.last_op(ir));
+    for exit in terminators.filter(|last| last.has_trait(ir, terrace_ir::Trait::ReturnLike)) {
+        let (returned, declared) = (exit.operand_types(ir), signature.results());
+        if returned[..] != *declared {
+            return Err(exit.error(ir, format!("returns {returned:?}, but its function declares {declared:?}")));
+        }
+    }
     let (declared, found) = (signature.inputs(), entry.argument_types(ir));
     if declared.len() != found.len() {
         return Err(

@@ -22,6 +22,8 @@ pub struct Dialect {
     pub description: Option<Text>,
     /// `irdl.AllowUnknown`.
     pub allows_unknown: bool,
+    /// `irdl.OptionalHooks`.
+    pub has_optional_hooks: bool,
     /// `irdl.Alias`.
     pub aliases: Vec<Alias>,
     /// `irdl.Enum` and `irdl.Flags`.

@@ -84,6 +84,8 @@ pub enum ExprKind {
     Name(Option<Sigil>, String, Vec<Expr>),
     /// `function(arguments)`.
     Call(String, Vec<Expr>),
+    /// `custom<name>(arguments)`.
+    Custom(String, Vec<Expr>),
     /// A whole number.
     Int(i64),
     /// A number with a point.
@@ -126,7 +128,10 @@ impl Expr {
     /// Its arguments, items or operands.
     pub fn children(&self) -> &[Expr] {
         match &self.kind {
-            ExprKind::Name(_, _, children) | ExprKind::Call(_, children) | ExprKind::List(children) => children,
+            ExprKind::Name(_, _, children)
+            | ExprKind::Call(_, children)
+            | ExprKind::Custom(_, children)
+            | ExprKind::List(children) => children,
             ExprKind::Binary(_, pair) | ExprKind::Index(pair) => &pair[..],
             ExprKind::Slice(parts) => &parts[..],
             ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Str(_) => &[],
@@ -146,7 +151,10 @@ impl Expr {
     /// Its arguments, items or operands, to change.
     pub fn children_mut(&mut self) -> &mut [Expr] {
         match &mut self.kind {
-            ExprKind::Name(_, _, children) | ExprKind::Call(_, children) | ExprKind::List(children) => children,
+            ExprKind::Name(_, _, children)
+            | ExprKind::Call(_, children)
+            | ExprKind::Custom(_, children)
+            | ExprKind::List(children) => children,
             ExprKind::Binary(_, pair) | ExprKind::Index(pair) => &mut pair[..],
             ExprKind::Slice(parts) => &mut parts[..],
             ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Str(_) => &mut [],
@@ -171,6 +179,7 @@ impl fmt::Display for Expr {
                 if arguments.is_empty() { Ok(()) } else { write_list(f, "<", arguments, ">") }
             }
             ExprKind::Call(name, arguments) => write_list(f, &format!("{name}("), arguments, ")"),
+            ExprKind::Custom(name, arguments) => write_list(f, &format!("custom<{name}>("), arguments, ")"),
             ExprKind::Int(value) => write!(f, "{value}"),
             ExprKind::Float(value) => write!(f, "{value:?}"),
             ExprKind::Str(text) => {

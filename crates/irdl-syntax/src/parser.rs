@@ -77,6 +77,7 @@ impl<'a> Parser<'a> {
             "irdl.Summary" => dialect.summary = Some(self.lexer.string()?),
             "irdl.Description" => dialect.description = Some(self.lexer.string()?),
             "irdl.AllowUnknown" => dialect.allows_unknown = true,
+            "irdl.OptionalHooks" => dialect.has_optional_hooks = true,
             "irdl.Alias" => dialect.aliases.push(self.alias()?),
             "irdl.Enum" => dialect.enums.push(self.enumeration(false)?),
             "irdl.Flags" => dialect.enums.push(self.enumeration(true)?),
@@ -306,7 +307,11 @@ impl<'a> Parser<'a> {
         let sigil =
             if self.lexer.eat("!") { Some(Sigil::Type) } else { self.lexer.eat("#").then_some(Sigil::Attribute) };
         let name = self.lexer.word("a constraint or an expression")?.to_owned();
-        if self.lexer.follows_space() || self.lexer.rest().starts_with("<=") {
+        if name == "custom" && self.lexer.eat("<") {
+            let hook = self.lexer.name()?.text;
+            self.lexer.expect(">")?;
+            Ok(ExprKind::Custom(hook, if self.lexer.eat("(") { self.list(")", Self::expression)? } else { Vec::new() }))
+        } else if self.lexer.follows_space() || self.lexer.rest().starts_with("<=") {
             Ok(ExprKind::Name(sigil, name, Vec::new()))
         } else if sigil.is_none() && self.lexer.eat("(") {
             Ok(ExprKind::Call(name, self.list(")", Self::expression)?))

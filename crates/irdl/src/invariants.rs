@@ -96,6 +96,9 @@ pub(crate) struct Checker {
 
 /// What a definition is checked on.
 pub(crate) trait Subject {
+    /// What a slot with [`Role::Property`] is called.
+    const PROPERTY: &str;
+
     /// Visits the members of a slot until `visit` returns false; then gives that member and its position.
     fn find_member(
         &self,
@@ -112,6 +115,8 @@ pub(crate) trait Subject {
 }
 
 impl Subject for (&Ir, Op) {
+    const PROPERTY: &str = "attribute";
+
     #[inline]
     fn find_member(
         &self,
@@ -147,6 +152,8 @@ impl Subject for (&Ir, Op) {
 
 /// The parameters of a type or an attribute. An optional one that is absent is stored as `unit`.
 impl Subject for &[Attribute] {
+    const PROPERTY: &str = "parameter";
+
     fn find_member(
         &self,
         signature: &Signature,
@@ -218,7 +225,7 @@ impl Checker {
     }
 
     #[inline]
-    fn check_slot(&self, subject: &impl Subject, number: usize, slots: &mut Slots) -> Result<(), Violation> {
+    fn check_slot<S: Subject>(&self, subject: &S, number: usize, slots: &mut Slots) -> Result<(), Violation> {
         let slot = &self.signature.slots[number];
         let constraint = slot.constraint();
         let failure = match constraint {
@@ -230,12 +237,17 @@ impl Checker {
             }
             _ => subject.find_member(self.signature, number, |member| constraint.accepts(member, slots)),
         };
-        failure.map_or(Ok(()), |(position, found)| Err(self.unmet(number, position, found, slots)))
+        failure.map_or(Ok(()), |(position, found)| Err(self.unmet(number, position, found, slots, S::PROPERTY)))
     }
 
     #[cold]
-    fn unmet(&self, slot: usize, position: usize, found: Datum, slots: &Slots) -> Violation {
+    fn unmet(&self, slot: usize, position: usize, found: Datum, slots: &Slots, property: &str) -> Violation {
         let slot = &self.signature.slots[slot];
+        let noun = match slot.role {
+            Role::Operand(_) => "operand",
+            Role::Result(_) => "result",
+            _ => property,
+        };
         let (required_by, is_member) =
             (slot.field.shown(), slot.arity == Arity::Variadic && !matches!(found, Datum::Types(_)));
         let wanted = match slot.constraint() {
@@ -250,7 +262,7 @@ impl Checker {
         };
         let member = if is_member { format!(" #{position}") } else { String::new() };
         Violation {
-            message: format!("{} '{}'{member} must be {wanted}, but got {found}", slot.noun(), slot.name()),
+            message: format!("{noun} '{}'{member} must be {wanted}, but got {found}", slot.name()),
             required_by,
         }
     }

@@ -4,6 +4,7 @@
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
 mod constraint;
+mod control_flow;
 mod enums;
 mod format;
 #[doc(hidden)]
@@ -16,10 +17,11 @@ mod natives;
 mod parametric;
 mod static_dialect;
 
-pub use constraint::Datum;
 pub use constraint::builtins::scalar_type;
+pub use constraint::{CustomArguments, Datum};
+pub use control_flow::InlineUnlessBound;
 pub use format::{Directive, DirectiveArgument, ParameterDirective, parse_index_list, print_index_list};
-pub use load::{load_dialects, load_syntax, parse_dialects, syntax_of};
-pub use natives::Natives;
+pub use load::{Scrutiny, load_dialects, load_syntax, missing_hooks, parse_dialects, syntax_of};
+pub use natives::{ListedArgument, Natives};
 pub use parametric::ParameterSyntax;
 pub use static_dialect::{Source, StaticDialect};

@@ -4,17 +4,18 @@ use std::ops::Range;
 
 use terrace_interfaces::{
     ArgAndResultAttrs, Branch, Call, Callable, Callee, Cast, CopyLike, DestinationStyle, Effect, EffectKind, Fold,
-    Folded, Function, InferType, MemoryEffects, OffsetSizeAndStride, RegionTerminator, SelectLike, ShapedDim, Slice,
-    ViewLike,
+    Folded, Function, InferType, LoopLike, MemoryEffects, OffsetSizeAndStride, RegionTerminator, SelectLike, ShapedDim,
+    Slice, ViewLike,
 };
 use terrace_ir::{
     Attribute, Diagnostic, FunctionType, Group, InterfaceId, Ir, List, Model, Models, Name, Op, OpState, Rewriter,
-    Type, Value,
+    SymbolUser, Type, Value,
 };
 use terrace_irdl_syntax::{Expr, ExprKind, Text};
 use terrace_text::{AsmNames, Namer};
 
 use crate::constraint::{Datum, Slots};
+use crate::control_flow::{DeclaredLoop, DeclaredReference};
 use crate::inference::{Plan, extend_with_group, group_datum};
 use crate::load::{Compiler, Role, Signature};
 
@@ -119,6 +120,7 @@ impl ShapedDim for Conventional {}
 impl SelectLike for Conventional {}
 impl ArgAndResultAttrs for Conventional {}
 impl RegionTerminator for Conventional {}
+impl LoopLike for Conventional {}
 
 /// The slot of the signature.
 struct DeclaredFunction(usize);
@@ -200,7 +202,7 @@ impl OffsetSizeAndStride for IndexLists {
 
 impl Compiler<'_> {
     /// Attaches the model that an entry of `irdl.Interfaces` describes, or else promises one.
-    pub fn attach_interface(&self, listed: &Expr, models: &mut Models) -> Result<(), Diagnostic> {
+    pub fn attach_interface(&self, listed: &'static Expr, models: &mut Models) -> Result<(), Diagnostic> {
         let name =
             listed.head().ok_or_else(|| self.scope.error(listed.position, "expected the name of an interface"))?;
         let named = |name: &str| Expr::name(name, listed.position);
@@ -214,17 +216,26 @@ impl Compiler<'_> {
                 .map(Box::new)
         };
         let model = match (name, listed.children()) {
+            _ if let Some(native) = self.scope.natives.interfaces.get(name) => self.build_listed(native, listed)?,
+            ("LoopLike", [_, _, _] | [_, _, _, _]) => DeclaredLoop::attach(groups()?.0, models),
+            ("SymbolUser", [reference]) => {
+                Model::owned::<dyn SymbolUser>(Box::new(DeclaredReference(self.property(reference)?)))
+            }
             ("Cast", []) => Model::new::<dyn Cast>(&Conventional),
             ("ViewLike", []) => Model::new::<dyn ViewLike>(&Conventional),
             ("ShapedDim", []) => Model::new::<dyn ShapedDim>(&Conventional),
             ("SelectLike", []) => Model::new::<dyn SelectLike>(&Conventional),
             ("ArgAndResultAttrs", []) => Model::new::<dyn ArgAndResultAttrs>(&Conventional),
+            ("LoopLike", []) => Model::new::<dyn LoopLike>(&Conventional),
             ("RegionTerminator", []) => Model::new::<dyn RegionTerminator>(&Conventional),
             ("Function", []) => {
                 Model::owned::<dyn Function>(Box::new(DeclaredFunction(self.property(&named("function_type"))?)))
             }
             ("Call", [callee, arguments]) => {
                 let callee = self.signature.slots[self.slot(callee)?].role;
+                if let Role::Property(slot) = callee {
+                    models.attach(&Model::owned::<dyn SymbolUser>(Box::new(DeclaredReference(slot))));
+                }
                 Model::owned::<dyn Call>(Box::new(DeclaredCall { callee, arguments: self.operand_group(arguments)? }))
             }
             ("Branch", given @ [_, ..]) if given.len() == self.definition.successors.len() => {

@@ -3,14 +3,44 @@
 use rustc_hash::FxHashMap;
 use terrace_interfaces::{Fold, FoldInPlace, Folded, IntoFolded};
 use terrace_ir::{
-    Attribute, Diagnostic, Interface, Ir, List, Model, Op, PatternRoot, Rewriter, Rewritten, TypedOp, Verify,
+    Attribute, Diagnostic, Interface, Invariant, Ir, List, Model, Op, PatternRoot, Rewriter, Rewritten, TypedOp, Verify,
 };
 use terrace_text::OpSyntax;
 
 use crate::constraint::{Function, Predicate};
-use crate::{Datum, Directive, ParameterDirective, ParameterSyntax};
+use crate::{CustomArguments, Datum, Directive, ParameterDirective, ParameterSyntax};
 
 pub(crate) type ParameterVerifier = &'static (dyn Fn(&[Attribute]) -> Result<(), String> + Send + Sync);
+
+/// An argument of a trait or an interface that was defined in Rust.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ListedArgument {
+    /// The operand group with this number.
+    Operands(usize),
+    /// The result group with this number.
+    Results(usize),
+    /// The region group with this number.
+    Regions(usize),
+    /// The property in this slot.
+    Property(usize),
+    /// A number, a string, a list or a type.
+    Value(Datum),
+}
+
+type Build<T> = dyn Fn(&[ListedArgument]) -> Result<T, String> + Send + Sync;
+
+/// A trait or an interface that definitions can list.
+pub(crate) struct Listed<T> {
+    pub requires: Vec<String>,
+    pub build: Box<Build<T>>,
+}
+
+impl<T> Listed<T> {
+    fn new(requires: &[&str], build: impl Fn(&[ListedArgument]) -> Result<T, String> + Send + Sync + 'static) -> Self {
+        Self { requires: requires.iter().map(|&name| name.into()).collect(), build: Box::new(build) }
+    }
+}
 
 /// The hooks and interface models that a dialect is loaded with. What is put here lives as long as the process.
 #[derive(Default)]
@@ -23,7 +53,8 @@ pub struct Natives {
     pub(crate) parameter_directives: FxHashMap<String, &'static dyn ParameterDirective>,
     pub(crate) predicates: FxHashMap<String, Predicate>,
     pub(crate) functions: FxHashMap<String, Function>,
-    pub(crate) traits: Vec<String>,
+    pub(crate) traits: FxHashMap<String, Listed<Option<Box<dyn Invariant>>>>,
+    pub(crate) interfaces: FxHashMap<String, Listed<Model>>,
     pub(crate) models: FxHashMap<String, Vec<Model>>,
 }
 
@@ -75,6 +106,19 @@ impl Natives {
 
     /// Defines the constraint `name` or `name<arguments>`. The test gets what is constrained, and the arguments' values.
     pub fn predicate(&mut self, name: &str, test: impl Fn(Datum, &[Datum]) -> bool + Send + Sync + 'static) {
+        self.custom_constraint(name, move |subject, arguments| {
+            let values: Option<List<Datum>> =
+                (0..arguments.count()).map(|position| arguments.value(position)).collect();
+            values.is_some_and(|values| test(subject, &values))
+        });
+    }
+
+    /// Defines the constraint `custom<name>(arguments)`, whose arguments may be values or constraints.
+    pub fn custom_constraint(
+        &mut self,
+        name: &str,
+        test: impl Fn(Datum, &mut CustomArguments) -> bool + Send + Sync + 'static,
+    ) {
         self.predicates.insert(name.into(), Box::leak(Box::new(test)));
     }
 
@@ -85,7 +129,29 @@ impl Natives {
 
     /// Defines a trait that only marks ops, for [`OpDef::has_trait_named`](terrace_ir::OpDef::has_trait_named).
     pub fn marker_trait(&mut self, name: &str) {
-        self.traits.push(name.into());
+        self.traits.insert(name.into(), Listed::new(&[], |_| Ok(None)));
+    }
+
+    /// Defines a trait of ops. `build` is given its arguments, and returns the check that each op must pass.
+    /// An op that lists it must also have the traits and interfaces that it `requires`.
+    pub fn define_trait(
+        &mut self,
+        name: &str,
+        requires: &[&str],
+        build: impl Fn(&[ListedArgument]) -> Result<Box<dyn Invariant>, String> + Send + Sync + 'static,
+    ) {
+        self.traits.insert(name.into(), Listed::new(requires, move |arguments| build(arguments).map(Some)));
+    }
+
+    /// Lets `irdl.Interfaces (name<arguments>)` give an op a model, which `build` makes from the arguments.
+    /// The op must also have the traits and interfaces that it `requires`.
+    pub fn define_interface(
+        &mut self,
+        name: &str,
+        requires: &[&str],
+        build: impl Fn(&[ListedArgument]) -> Result<Model, String> + Send + Sync + 'static,
+    ) {
+        self.interfaces.insert(name.into(), Listed::new(requires, build));
     }
 
     /// Gives `subject` a model: `geo.midpoint` is an op, `!geo.point` a type, `#geo.at` an attribute, `geo` the dialect.

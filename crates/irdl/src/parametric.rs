@@ -42,14 +42,16 @@ pub(crate) fn define(
     let (scope, definition) = (compiler.scope, compiler.definition);
     compiler.compile_signature(|position| position)?;
     let relations = compiler.relations()?;
-    let syntax = match &definition.syntax {
-        Some(name) => *scope.hook(&scope.natives.parameter_syntaxes, "syntax", name)?,
+    let native_syntax =
+        definition.syntax.as_ref().map(|name| scope.hook(&scope.natives.parameter_syntaxes, "syntax", name));
+    let syntax = match native_syntax.transpose()?.flatten() {
+        Some(&syntax) => syntax,
         None => Box::leak(Box::new(ParameterFormat::compile(&compiler)?)),
     };
     let native =
         definition.verifier.as_ref().map(|name| scope.hook(&scope.natives.parameter_verifiers, "verifier", name));
     let checker = Checker::new(scope, Box::leak(Box::new(compiler.signature)), relations);
-    def.set_behavior(Box::new(Behavior { def, checker, native: native.transpose()?.copied(), syntax }));
+    def.set_behavior(Box::new(Behavior { def, checker, native: native.transpose()?.flatten().copied(), syntax }));
     models.attach(&Model::owned::<dyn ParametricSyntax>(Box::new(Parses(syntax))));
     Ok(())
 }

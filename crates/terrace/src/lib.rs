@@ -20,10 +20,12 @@
 //! [`Opt`] makes an `opt` tool of your own, with your dialects and passes.
 
 mod defaults;
+mod dialect_command;
 pub mod driver;
 mod opt;
 
 pub use defaults::{default_context, default_passes};
+pub use dialect_command::run_dialect_command;
 pub use opt::Opt;
 pub use terrace_interfaces as interfaces;
 pub use terrace_ir as ir;

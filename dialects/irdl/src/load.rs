@@ -1,7 +1,8 @@
 //! Loading dialects at run time, from the concise language or from the `irdl` dialect.
 
+use terrace_interfaces::Inliner;
 use terrace_ir::{Context, Diagnostic, DialectDef, Ir, Location, Name, Op, OpState, Rewriter, verify};
-use terrace_irdl::{Natives, load_syntax, parse_dialects};
+use terrace_irdl::{InlineUnlessBound, Natives, Scrutiny, load_syntax, parse_dialects};
 use terrace_irdl_syntax::{Definition, Dialect, Field, is_concise};
 use terrace_text::Source;
 
@@ -51,7 +52,7 @@ impl<'a> IrdlFile<'a> {
         let mut ir = scratch(context);
         if !is_concise(self.text) {
             let module = self.parsed(&mut ir)?;
-            return register(context, self.name, raise_all(&ir, module)?, natives);
+            return register(context, self.name, raise_all(&ir, module)?, natives, Scrutiny::Basic);
         }
         let mut dialects = parse_dialects(self.name, self.text)?;
         // What cannot be lowered has a mistake, which the loader describes in the author's own terms.
@@ -60,7 +61,7 @@ impl<'a> IrdlFile<'a> {
         {
             dialects.iter_mut().zip(optimized).for_each(|(written, optimized)| adopt_constraints(written, optimized));
         }
-        register(context, self.name, dialects, natives)
+        register(context, self.name, dialects, natives, Scrutiny::Full)
     }
 
     fn parsed(self, ir: &mut Ir) -> Result<Op> {
@@ -99,7 +100,7 @@ impl<'a> IrdlFile<'a> {
 pub fn load_from_ir(context: &mut Context, ir: &Ir, root: Op, natives: Natives) -> Result<Vec<&'static DialectDef>> {
     verify(ir, root).map_err(|mut errors| errors.remove(0))?;
     let file = root.location(ir).file_position().map_or(Name::new("irdl"), |position| position.0);
-    register(context, file, raise_all(ir, root)?, natives)
+    register(context, file, raise_all(ir, root)?, natives, Scrutiny::Basic)
 }
 
 fn scratch(context: &Context) -> Ir {
@@ -117,6 +118,7 @@ fn register(
     file: Name,
     dialects: Vec<Dialect>,
     natives: Natives,
+    scrutiny: Scrutiny,
 ) -> Result<Vec<&'static DialectDef>> {
     let mut taken = context.dialect_names();
     for name in dialects.iter().map(|dialect| &dialect.name) {
@@ -126,9 +128,12 @@ fn register(
         }
         taken.push(Name::new(&name.text));
     }
-    let loaded = load_syntax(file, dialects, natives, &|name| context.dialect(name))?;
+    let loaded = load_syntax(file, dialects, natives, &|name| context.dialect(name), scrutiny)?;
     for &dialect in &loaded {
         context.register(dialect);
+        if context.dialect_interface::<dyn Inliner>(dialect.name()).is_none() {
+            context.attach::<dyn Inliner>(&dialect.name(), &InlineUnlessBound);
+        }
     }
     Ok(loaded)
 }

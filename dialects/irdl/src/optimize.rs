@@ -13,6 +13,11 @@ const MAX_INSTANCES: usize = 16;
 
 /// Optimises the definitions in `root`.
 pub fn optimize(rw: &mut Rewriter, root: Op) {
+    simplify(rw, root, true);
+}
+
+/// Upstream refuses the choices between instances that `distributes` makes.
+pub(crate) fn simplify(rw: &mut Rewriter, root: Op, distributes: bool) {
     for definition in root.walk(rw).filter(|&op| irdl::is_definition(rw, op)).collect::<Vec<_>>() {
         let unshared = unshared(rw, definition);
         for op in constraints(rw, definition) {
@@ -20,7 +25,9 @@ pub fn optimize(rw: &mut Rewriter, root: Op) {
                 rw.step("make_stateless", |rw| Some(rw.set_attribute(op, irdl::STATELESS, Attribute::unit())));
             }
             rw.focus(op);
-            let _ = rw.step("flatten", |rw| flatten(rw, op)).or_else(|| rw.step("distribute", |rw| distribute(rw, op)));
+            if rw.step("flatten", |rw| flatten(rw, op)).is_none() && distributes {
+                rw.step("distribute", |rw| distribute(rw, op));
+            }
         }
         merge_stateless(rw, definition);
         erase_unused(rw, definition);

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_ir::{Attribute, Diagnostic, Ir, Op, OpState, Rewriter, TypedOp, Value};
 
 use crate::irdl::{self, Variadicity, contents, entries, is_stateless, name_problem, referenced};
-use crate::optimize::{constraints, erase_unused};
+use crate::optimize::{constraints, erase_unused, simplify};
 
 /// The named constraints that are exactly one of upstream's bases or, with arguments, at least imply it.
 const BASES: &[(&str, &str, bool)] = &[
@@ -40,7 +40,11 @@ const BASES: &[(&str, &str, bool)] = &[
 const DOCUMENTATION: [&str; 4] = ["irdl.summary", "irdl.description", "irdl.example", "irdl.rust_name"];
 
 /// Makes the dialects in `root` loadable by upstream. Returns a warning for each definition that lost something.
-pub fn restrict_to_upstream(rw: &mut Rewriter, root: Op) -> Vec<Diagnostic> {
+/// With `optimizes`, they are first optimised as far as upstream can follow.
+pub fn restrict_to_upstream(rw: &mut Rewriter, root: Op, optimizes: bool) -> Vec<Diagnostic> {
+    if optimizes {
+        simplify(rw, root, false);
+    }
     let (mut warnings, ops) = (Vec::new(), root.walk(rw).collect::<Vec<_>>());
     let (definitions, dialects): (Vec<Op>, Vec<Op>) = ops
         .into_iter()

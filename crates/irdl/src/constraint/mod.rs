@@ -6,6 +6,7 @@
 pub(crate) mod builtins;
 mod datum;
 pub(crate) mod functions;
+pub(crate) mod satisfiable;
 mod term;
 
 use std::sync::Arc;
@@ -19,7 +20,7 @@ pub use datum::Datum;
 pub(crate) use term::Term;
 
 pub(crate) type Function = &'static (dyn Fn(&[Datum]) -> Option<Datum> + Send + Sync);
-pub(crate) type Predicate = &'static (dyn Fn(Datum, &[Datum]) -> bool + Send + Sync);
+pub(crate) type Predicate = &'static (dyn Fn(Datum, &mut CustomArguments) -> bool + Send + Sync);
 pub(crate) type Slots = SmallVec<[Option<Datum>; 8]>;
 
 #[derive(Clone)]
@@ -45,7 +46,7 @@ pub(crate) enum Constraint {
     /// An instance whose leading parameters meet these constraints.
     Parametric(&'static ParametricDef, Vec<Constraint>),
     Enum(&'static EnumDef),
-    Native(Predicate, Vec<Term>),
+    Native(Predicate, Vec<Constraint>),
 }
 
 impl Constraint {
@@ -90,11 +91,7 @@ impl Constraint {
                     && parts.iter().zip(parameters).all(|(part, &parameter)| part.accepts(parameter.into(), slots))
             }),
             Self::Enum(definition) => subject.as_attribute().is_some_and(|attribute| definition.accepts(attribute)),
-            Self::Native(test, arguments) => {
-                let arguments: Option<SmallVec<[Datum; 2]>> =
-                    arguments.iter().map(|term| term.evaluate(slots)).collect();
-                arguments.is_some_and(|arguments| test(subject, &arguments))
-            }
+            Self::Native(test, arguments) => test(subject, &mut CustomArguments { arguments, slots }),
         }
     }
 
@@ -113,10 +110,14 @@ impl Constraint {
 
     pub fn children(&self) -> &[Constraint] {
         match self {
-            Self::AnyOf(parts) | Self::All(parts) | Self::Builtin { parts, .. } | Self::Parametric(_, parts) => parts,
+            Self::AnyOf(parts)
+            | Self::All(parts)
+            | Self::Builtin { parts, .. }
+            | Self::Parametric(_, parts)
+            | Self::Native(_, parts) => parts,
             Self::Not(inner) => std::slice::from_ref(inner),
             Self::Variable(_, inner) => std::slice::from_ref(inner),
-            Self::Any | Self::Equals(_) | Self::Kind { .. } | Self::Enum(_) | Self::Native(..) => &[],
+            Self::Any | Self::Equals(_) | Self::Kind { .. } | Self::Enum(_) => &[],
         }
     }
 
@@ -124,7 +125,7 @@ impl Constraint {
     pub fn for_each_read(&self, visit: &mut dyn FnMut(usize)) {
         match self {
             Self::Equals(term) => term.for_each_slot(visit),
-            Self::Native(_, terms) => terms.iter().for_each(|term| term.for_each_slot(visit)),
+
             _ => self.children().iter().for_each(|child| child.for_each_read(visit)),
         }
     }
@@ -208,5 +209,31 @@ impl Builtin {
             }
             _ => true,
         }
+    }
+}
+
+/// The arguments of `custom<name>(…)`, each of which can be used as a constraint or, if it has one value, as that.
+pub struct CustomArguments<'a> {
+    arguments: &'a [Constraint],
+    slots: &'a mut Slots,
+}
+
+impl CustomArguments<'_> {
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.arguments.len()
+    }
+
+    /// The value of the argument at `position`, unless it is missing or allows several.
+    pub fn value(&self, position: usize) -> Option<Datum> {
+        match self.arguments.get(position)? {
+            Constraint::Equals(term) => term.evaluate(self.slots),
+            other => other.builders().iter().find_map(|term| term.evaluate(self.slots)),
+        }
+    }
+
+    /// Whether `subject` meets the argument at `position`, whose variables are then bound. A missing one is `Any`.
+    pub fn accepts(&mut self, position: usize, subject: Datum) -> bool {
+        self.arguments.get(position).is_none_or(|argument| argument.accepts_or_unbinds(subject, self.slots))
     }
 }

@@ -1,5 +1,6 @@
 //! Declarative formats: compiled once, then run to parse and to print.
 
+mod ambiguity;
 mod directive;
 mod elements;
 mod notation;
@@ -9,6 +10,7 @@ mod op_print;
 mod parameters;
 mod syntax;
 
+use rustc_hash::FxHashMap;
 use terrace_ir::Diagnostic;
 use terrace_irdl_syntax::{Position, Text};
 
@@ -31,4 +33,24 @@ fn position_in(format: &Text, offset: usize) -> Position {
 
 fn located(scope: &Scope, format: &Text, (offset, message): syntax::Problem) -> Diagnostic {
     scope.error(position_in(format, offset), message)
+}
+
+/// Whether `table` has every native directive that `nodes` name. Fails if one is missing that the dialect needs.
+fn has_directives<T>(
+    scope: &Scope,
+    format: &Text,
+    nodes: &[syntax::Node],
+    table: &FxHashMap<String, T>,
+) -> Result<bool, Diagnostic> {
+    let mut has_all = true;
+    for node in nodes {
+        if let syntax::NodeKind::Directive { name: "custom", hook, .. } = node.kind {
+            let name = Text { text: hook.into(), position: position_in(format, node.offset) };
+            has_all &= scope.hook(table, "directive", &name)?.is_some();
+        }
+        for children in node.children() {
+            has_all &= has_directives(scope, format, children, table)?;
+        }
+    }
+    Ok(has_all)
 }

@@ -6,7 +6,8 @@ use terrace_text::{OpParser, OpPrinter, OpSyntax, ParseResult};
 
 use super::elements::{self, Element, LeafCompiler, Spacing};
 use super::syntax::{self, Node, NodeKind, Problem};
-use super::{Directive, Notation, located, op_parse, op_print, position_in};
+use super::{Directive, Notation, ambiguity, has_directives, located, op_parse, op_print};
+use crate::Scrutiny;
 use crate::constraint::{Constraint, Term};
 use crate::inference::{Plan, Rule};
 use crate::load::{Compiler, Role, Signature, suggestion};
@@ -100,7 +101,6 @@ impl BoundFormat {
 struct Leaves<'a, 'c> {
     compiler: &'a Compiler<'c>,
     schema: &'a OpSchema,
-    format: &'static Text,
     /// What has been spelt so far, other than by `ref`.
     seen: Vec<Leaf>,
     /// For each slot added for a parameter of a variable: the variable, its definition and the parameter.
@@ -108,9 +108,14 @@ struct Leaves<'a, 'c> {
 }
 
 impl OpFormat {
-    pub fn compile(compiler: &Compiler, format: &'static Text, schema: &OpSchema) -> Result<Self, Diagnostic> {
-        let leaves = Leaves { compiler, schema, format, seen: Vec::new(), members: Vec::new() };
-        leaves.compile().map_err(|problem| located(compiler.scope, format, problem))
+    /// `None` if it needs a native directive that the dialect does without.
+    pub fn compile(compiler: &Compiler, format: &'static Text, schema: &OpSchema) -> Result<Option<Self>, Diagnostic> {
+        let (scope, leaves) = (compiler.scope, Leaves { compiler, schema, seen: Vec::new(), members: Vec::new() });
+        let compile = |nodes: Vec<Node>| {
+            let is_complete = has_directives(scope, format, &nodes, &scope.natives.directives)?;
+            is_complete.then(|| leaves.compile(nodes).map_err(|problem| located(scope, format, problem))).transpose()
+        };
+        syntax::parse(&format.text).map_err(|problem| located(scope, format, problem)).and_then(compile)
     }
 
     pub fn finish(self, signature: &'static Signature) -> BoundFormat {
@@ -119,8 +124,7 @@ impl OpFormat {
 }
 
 impl Leaves<'_, '_> {
-    fn compile(mut self) -> Result<OpFormat, Problem> {
-        let mut nodes = syntax::parse(&self.format.text)?;
+    fn compile(mut self, mut nodes: Vec<Node>) -> Result<OpFormat, Problem> {
         let is_implied = !nodes.iter().any(|node| {
             node.any(&|inner| inner.is_directive("attr-dict") || inner.is_directive("attr-dict-with-keyword"))
         });
@@ -130,6 +134,9 @@ impl Leaves<'_, '_> {
             nodes.insert(colon.unwrap_or(nodes.len()), Node { kind, offset: 0, is_anchor: false });
         }
         let mut elements = elements::compile(&mut self, &nodes)?;
+        if self.compiler.scope.scrutiny == Scrutiny::Full {
+            ambiguity::check(&elements, self.schema).map_err(|message| (0, message))?;
+        }
         elements.extend(is_implied.then_some(Element::Leaf(Leaf::LateAttrDict)));
         self.check_complete()?;
 
@@ -295,11 +302,7 @@ impl Leaves<'_, '_> {
     }
 
     fn custom(&mut self, node: &Node, hook: &str, arguments: &[Node]) -> Result<Leaf, Problem> {
-        let (scope, name) =
-            (self.compiler.scope, Text { text: hook.into(), position: position_in(self.format, node.offset) });
-        let directive = *scope
-            .hook(&scope.natives.directives, "directive", &name)
-            .or_else(|error| node.problem(error.message()))?;
+        let directive = self.compiler.scope.natives.directives[hook];
         if let Some(count) = directive.argument_count().filter(|&count| count != arguments.len()) {
             return node.problem(format!("custom<{hook}> takes {count} arguments"));
         }

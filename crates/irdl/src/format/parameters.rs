@@ -6,7 +6,7 @@ use terrace_text::{AttrParser, ParseResult, Token};
 
 use super::elements::{self, Element, LeafCompiler, LeafReader, LeafWriter, Spacing};
 use super::syntax::{self, Node, NodeKind, Problem};
-use super::{Notation, ParameterDirective, located, position_in};
+use super::{Notation, ParameterDirective, has_directives, located};
 use crate::ParameterSyntax;
 use crate::load::{Compiler, Role, suggestion};
 
@@ -42,19 +42,26 @@ pub(crate) struct ParameterFormat {
 
 struct Leaves<'a, 'c> {
     compiler: &'a Compiler<'c>,
-    format: &'static Text,
     parameters: Vec<Parameter>,
     is_spelt: Vec<bool>,
 }
 
 impl ParameterFormat {
-    /// With no format written, the parameters are listed in angle brackets.
+    /// With no format, or one that needs a native directive which the dialect does without, the parameters are listed in angle brackets.
     pub fn compile(compiler: &Compiler) -> Result<Self, Diagnostic> {
-        let definition = compiler.definition;
+        let (scope, definition) = (compiler.scope, compiler.definition);
+        let parse =
+            |format: &'static Text| syntax::parse(&format.text).map_err(|problem| located(scope, format, problem));
+        let written = match &definition.format {
+            Some(format) if has_directives(scope, format, &parse(format)?, &scope.natives.parameter_directives)? => {
+                Some(format)
+            }
+            _ => None,
+        };
         let parameter = |slot: &crate::load::Slot| {
             let Role::Property(number) = slot.role else { return None };
             let notation = Notation::of(slot.constraint());
-            let notation = if definition.format.is_some() { notation } else { notation.qualified() };
+            let notation = if written.is_some() { notation } else { notation.qualified() };
             Some(Parameter {
                 name: slot.name(),
                 number,
@@ -63,12 +70,12 @@ impl ParameterFormat {
             })
         };
         let parameters: Vec<Parameter> = compiler.signature.slots.iter().filter_map(parameter).collect();
-        let format = definition.format.as_ref().unwrap_or_else(|| {
+        let format = written.unwrap_or_else(|| {
             let text = if parameters.is_empty() { "" } else { "< params >" };
             Box::leak(Box::new(Text { text: text.into(), position: definition.name.position }))
         });
-        let mut leaves = Leaves { compiler, format, is_spelt: vec![false; parameters.len()], parameters };
-        let elements = syntax::parse(&format.text).and_then(|nodes| elements::compile(&mut leaves, &nodes));
+        let mut leaves = Leaves { compiler, is_spelt: vec![false; parameters.len()], parameters };
+        let elements = elements::compile(&mut leaves, &parse(format)?);
         let elements = elements.map_err(|problem| located(compiler.scope, format, problem))?;
         match leaves.parameters.iter().find(|parameter| !leaves.is_spelt[parameter.number]) {
             Some(missing) => {
@@ -121,13 +128,7 @@ impl LeafCompiler for Leaves<'_, '_> {
         let leaf = match &node.kind {
             NodeKind::Directive { name: "struct", arguments, .. } => Leaf::Struct(self.select_all(arguments, false)?),
             NodeKind::Directive { name: "custom", hook, arguments } => {
-                let (scope, name) = (
-                    self.compiler.scope,
-                    Text { text: (*hook).into(), position: position_in(self.format, node.offset) },
-                );
-                let directive = scope
-                    .hook(&scope.natives.parameter_directives, "directive", &name)
-                    .or_else(|error| node.problem(error.message()))?;
+                let directive = &self.compiler.scope.natives.parameter_directives[*hook];
                 Leaf::Custom(*directive, self.select_all(arguments, false)?)
             }
             _ => Leaf::Values(self.select(node, false)?),

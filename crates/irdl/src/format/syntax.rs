@@ -1,5 +1,8 @@
 //! The text of a format, as a tree.
 
+use smallvec::smallvec;
+use terrace_ir::List;
+
 /// How deeply groups and directives may nest.
 const MAX_DEPTH: usize = 32;
 
@@ -40,14 +43,17 @@ impl Node {
 
     /// Whether it, or a node inside it, passes `test`.
     pub fn any(&self, test: &dyn Fn(&Node) -> bool) -> bool {
-        let any = |nodes: &Vec<Node>| nodes.iter().any(|node| node.any(test));
-        test(self)
-            || match &self.kind {
-                NodeKind::Literal(_) | NodeKind::Variable(_) => false,
-                NodeKind::Directive { arguments, .. } => any(arguments),
-                NodeKind::Optional { present, otherwise } => any(present) || any(otherwise),
-                NodeKind::Oilist(clauses) => clauses.iter().any(any),
-            }
+        test(self) || self.children().into_iter().flatten().any(|node| node.any(test))
+    }
+
+    /// The sequences of nodes directly inside it.
+    pub fn children(&self) -> List<&[Node]> {
+        match &self.kind {
+            NodeKind::Literal(_) | NodeKind::Variable(_) => List::new(),
+            NodeKind::Directive { arguments, .. } => smallvec![&arguments[..]],
+            NodeKind::Optional { present, otherwise } => smallvec![&present[..], &otherwise[..]],
+            NodeKind::Oilist(clauses) => clauses.iter().map(Vec::as_slice).collect(),
+        }
     }
 }
 

@@ -4,13 +4,15 @@ use std::cell::Cell;
 use std::sync::LazyLock;
 
 use terrace_ir::{ApFloat, Attribute, BlobOwner, Context, Diagnostic, FloatFormat, ParametricDef, Type};
-use terrace_irdl_syntax::{Alias, Definition, Expr, ExprKind, Sigil};
+use terrace_irdl_syntax::{Alias, Definition, Expr, ExprKind, Sigil, Text};
 
 use super::scope::PRELUDE_SCOPE;
+use super::traits::implied_traits;
 use super::{Resolver, Role, Scope, Signature, suggestion};
 use crate::constraint::builtins::{ATTRIBUTE_KINDS, Arguments, BUILTINS, Builtin, TYPE_KINDS, scalar_type};
 use crate::constraint::{Constraint, Datum, Slots, Term, functions};
 use crate::format::Notation;
+use crate::natives::{Listed, ListedArgument};
 use crate::parametric::parameter_constraint;
 
 /// How deeply aliases may expand into aliases.
@@ -64,6 +66,42 @@ impl<'a> Compiler<'a> {
         })
     }
 
+    /// What a trait or an interface that was defined in Rust makes of its entry `listed`.
+    pub fn build_listed<T>(&self, native: &Listed<T>, listed: &'static Expr) -> Result<T> {
+        let definition = self.definition;
+        let is_listed = |name: &String| {
+            definition
+                .traits
+                .iter()
+                .flat_map(implied_traits)
+                .chain(definition.interfaces.iter().filter_map(Expr::head))
+                .any(|one| one == name)
+        };
+        if let Some(missing) = native.requires.iter().find(|name| !is_listed(name)) {
+            return Err(self
+                .scope
+                .error(listed.position, format!("'{listed}' requires '{missing}', which is not listed")));
+        }
+        let argument = |written: &'static Expr| {
+            let name = written.head().unwrap_or_default();
+            let region = definition.regions.iter().position(|region| region.name.text == name);
+            Ok(match (self.signature.find(name).map(|slot| self.signature.slots[slot].role), region) {
+                (Some(Role::Operand(group)), _) => ListedArgument::Operands(group),
+                (Some(Role::Result(group)), _) => ListedArgument::Results(group),
+                (Some(Role::Property(slot)), _) => ListedArgument::Property(slot),
+                (_, Some(group)) => ListedArgument::Regions(group),
+                _ => {
+                    let value = self.term(written)?.evaluate(&self.empty_slots());
+                    ListedArgument::Value(
+                        value.ok_or_else(|| self.scope.error(written.position, "expected a constant or a name"))?,
+                    )
+                }
+            })
+        };
+        let arguments: Vec<_> = listed.children().iter().map(argument).collect::<Result<_>>()?;
+        (native.build)(&arguments).map_err(|reason| self.scope.error(listed.position, reason))
+    }
+
     fn count_node(&self, written: &Expr, frame: &Frame) -> Result<()> {
         self.nodes.set(self.nodes.get() + 1);
         if frame.depth > MAX_ALIAS_DEPTH || self.nodes.get() > MAX_NODES {
@@ -112,6 +150,16 @@ impl<'a> Compiler<'a> {
 
     fn constraint_in(&self, written: &'static Expr, frame: &Frame) -> Result<Constraint> {
         self.count_node(written, frame)?;
+        if let ExprKind::Custom(name, arguments) = &written.kind {
+            let (home, local) = self.home(name, frame);
+            let parts = arguments.iter().map(|argument| self.constraint_in(argument, frame)).collect::<Result<_>>()?;
+            let test = home.hook(
+                &home.natives.predicates,
+                "constraint",
+                &Text { text: local.into(), position: written.position },
+            )?;
+            return Ok(test.map_or(Constraint::Any, |&test| Constraint::Native(test, parts)));
+        }
         let ExprKind::Name(sigil, name, arguments) = &written.kind else {
             return self.term_in(written, frame).map(Constraint::Equals);
         };
@@ -138,7 +186,10 @@ impl<'a> Compiler<'a> {
             return check_count(written, frame, 0).map(|()| Constraint::Enum(definition));
         }
         if let Some(&test) = home.natives.predicates.get(local) {
-            return Ok(Constraint::Native(test, self.terms_in(arguments, frame)?));
+            return Ok(Constraint::Native(
+                test,
+                self.terms_in(arguments, frame)?.into_iter().map(Constraint::Equals).collect(),
+            ));
         }
         if let Some(builtin) = BUILTINS.iter().find(|builtin| builtin.name == name) {
             return self.builtin(builtin, written, frame);
@@ -196,6 +247,9 @@ impl<'a> Compiler<'a> {
             }
             ExprKind::Str(text) => Term::Constant(Attribute::string(text).into()),
             ExprKind::List(_) => Term::List(children()?),
+            ExprKind::Custom(..) => {
+                return Err(frame.scope.error(written.position, "expected a value, but this is a constraint"));
+            }
             ExprKind::Binary(op, pair) => {
                 Term::Binary(*op, Box::new([self.term_in(&pair[0], frame)?, self.term_in(&pair[1], frame)?]))
             }

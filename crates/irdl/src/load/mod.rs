@@ -30,7 +30,7 @@ pub fn load_dialects(
     find: Resolver,
 ) -> Result<Vec<&'static DialectDef>, Diagnostic> {
     let file = Name::new(file);
-    load_syntax(file, parse_dialects(file, source)?, natives, find)
+    load_syntax(file, parse_dialects(file, source)?, natives, find, Scrutiny::Basic)
 }
 
 /// The syntax trees of the dialects in `source`, which errors call `file`.
@@ -45,30 +45,39 @@ pub fn syntax_of(dialect: &DialectDef) -> Option<&'static Dialect> {
     dialect.origin::<&'static Scope>().map(|scope| scope.syntax)
 }
 
+/// The native hooks that a dialect with `irdl.OptionalHooks` was loaded without, sorted.
+pub fn missing_hooks(dialect: &DialectDef) -> Vec<String> {
+    dialect.origin::<&'static Scope>().map(|scope| scope.missing_hooks()).unwrap_or_default()
+}
+
+/// How hard the loader looks for mistakes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scrutiny {
+    /// It refuses what it cannot compile.
+    Basic,
+    /// It also refuses ambiguous formats, and constraints that nothing meets.
+    Full,
+}
+
 /// Like [`load_dialects`], from syntax trees.
 pub fn load_syntax(
     file: Name,
     dialects: Vec<Dialect>,
     natives: Natives,
     find: Resolver,
+    scrutiny: Scrutiny,
 ) -> Result<Vec<&'static DialectDef>, Diagnostic> {
     let natives: &'static Natives = Box::leak(Box::new(natives));
     let mut loaded: Vec<&'static DialectDef> = Vec::new();
     for syntax in dialects.leak() {
         let find = |name: &str| loaded.iter().copied().find(|earlier| earlier.name() == name).or_else(|| find(name));
-        loaded.push(load_dialect(file, syntax, natives, &find)?);
+        loaded.push(load_dialect(Scope::new(file, syntax, natives, scrutiny), &find)?);
     }
     Ok(loaded)
 }
 
-fn load_dialect(
-    file: Name,
-    syntax: &'static Dialect,
-    natives: &'static Natives,
-    find: Resolver,
-) -> Result<&'static DialectDef, Diagnostic> {
-    let name = Name::new(&syntax.name.text);
-    let mut scope = Scope { file, syntax, natives, enums: Vec::new(), parametrics: Vec::new() };
+fn load_dialect(mut scope: Scope, find: Resolver) -> Result<&'static DialectDef, Diagnostic> {
+    let (syntax, natives, name) = (scope.syntax, scope.natives, Name::new(&scope.syntax.name.text));
     if name.is_empty() || name.contains('.') {
         return Err(scope.error(syntax.name.position, "a dialect's name must not be empty or hold a '.'"));
     }

@@ -43,7 +43,7 @@ pub(super) fn define(mut compiler: Compiler) -> Result<&'static OpDef, Diagnosti
 
     let has_native_inference = schema.models.implements(<dyn InferType>::id());
     let format =
-        definition.format.as_ref().map(|written| OpFormat::compile(&compiler, written, &schema)).transpose()?;
+        definition.format.as_ref().map(|written| OpFormat::compile(&compiler, written, &schema)).transpose()?.flatten();
     let signature: &'static Signature = Box::leak(Box::new(compiler.signature));
     if let Some(format) = format {
         schema.models.attach(&Model::owned::<dyn OpSyntax>(Box::new(format.finish(signature))));
@@ -143,10 +143,10 @@ impl Compiler<'_> {
             models.attach(&Model::owned::<dyn AsmNames>(Box::new(ResultNames(&definition.result_names))));
         }
         if let Some(name) = &definition.verifier {
-            models.attach(scope.hook(&scope.natives.verifiers, "verifier", name)?);
+            scope.hook(&scope.natives.verifiers, "verifier", name)?.into_iter().for_each(|model| models.attach(model));
         }
         if let Some(name) = &definition.syntax {
-            models.attach(scope.hook(&scope.natives.syntaxes, "syntax", name)?);
+            scope.hook(&scope.natives.syntaxes, "syntax", name)?.into_iter().for_each(|model| models.attach(model));
         }
         Ok(())
     }

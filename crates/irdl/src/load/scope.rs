@@ -1,33 +1,35 @@
 //! The names that one dialect defines.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 use terrace_ir::{Diagnostic, Location, Name, ParametricDef};
 use terrace_irdl_syntax::{Alias, Dialect, PRELUDE, Position, Sigil, Text};
 
-use crate::Natives;
 use crate::enums::EnumDef;
+use crate::{Natives, Scrutiny};
 
 pub(crate) struct Scope {
     pub file: Name,
     pub syntax: &'static Dialect,
     pub natives: &'static Natives,
     pub enums: Vec<EnumDef>,
+    pub scrutiny: Scrutiny,
+    missing: Mutex<BTreeSet<String>>,
     /// Types, then attributes.
     pub parametrics: Vec<&'static ParametricDef>,
 }
 
-pub(super) static PRELUDE_SCOPE: LazyLock<Scope> = LazyLock::new(|| Scope {
-    file: Name::new("prelude.irdl"),
-    syntax: &PRELUDE,
-    natives: Box::leak(Box::default()),
-    enums: Vec::new(),
-    parametrics: Vec::new(),
-});
+pub(super) static PRELUDE_SCOPE: LazyLock<Scope> =
+    LazyLock::new(|| Scope::new(Name::new("prelude.irdl"), &PRELUDE, Box::leak(Box::default()), Scrutiny::Basic));
 
 impl Scope {
+    pub fn new(file: Name, syntax: &'static Dialect, natives: &'static Natives, scrutiny: Scrutiny) -> Self {
+        Self { file, syntax, natives, enums: Vec::new(), scrutiny, missing: Mutex::default(), parametrics: Vec::new() }
+    }
+
     pub fn location(&self, position: Position) -> Location {
         Location::file(self.file, position.line, position.column)
     }
@@ -53,12 +55,33 @@ impl Scope {
         aliases.chain(enums).chain(self.parametrics.iter().map(|def| def.mnemonic().as_str()))
     }
 
-    /// The native hook called `name`, from one of the tables of [`Natives`].
-    pub fn hook<'a, T>(&self, table: &'a FxHashMap<String, T>, noun: &str, name: &Text) -> Result<&'a T, Diagnostic> {
-        table.get(&name.text).ok_or_else(|| {
+    /// The native hook called `name`, from one of the tables of [`Natives`]. `None` if the dialect does without it.
+    pub fn hook<'a, T>(
+        &self,
+        table: &'a FxHashMap<String, T>,
+        noun: &str,
+        name: &Text,
+    ) -> Result<Option<&'a T>, Diagnostic> {
+        let hook = table.get(&name.text);
+        if hook.is_none() && !self.does_without(&name.text) {
             let hint = suggestion(&name.text, table.keys().map(String::as_str));
-            self.error(name.position, format!("no native {noun} named '{}' is registered{hint}", name.text))
-        })
+            return Err(
+                self.error(name.position, format!("no native {noun} named '{}' is registered{hint}", name.text))
+            );
+        }
+        Ok(hook)
+    }
+
+    /// Whether the dialect loads without the native code called `name`, which is then recorded as missing.
+    pub fn does_without(&self, name: &str) -> bool {
+        if self.syntax.has_optional_hooks {
+            self.missing.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into());
+        }
+        self.syntax.has_optional_hooks
+    }
+
+    pub fn missing_hooks(&self) -> Vec<String> {
+        self.missing.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }
 
     pub fn check_unique<'a>(&self, names: impl Iterator<Item = &'a Text>) -> Result<(), Diagnostic> {

@@ -6,7 +6,9 @@ use terrace_ir::{Arity, Attribute, Diagnostic, Ir, Op};
 use terrace_irdl_syntax::{Field, Quantifier};
 
 use super::Compiler;
+use crate::Scrutiny;
 use crate::constraint::functions::first_type;
+use crate::constraint::satisfiable::may_be_met;
 use crate::constraint::{Constraint, Datum, Term};
 use crate::inference::{Rule, group_datum};
 
@@ -49,15 +51,6 @@ impl Slot {
             Role::Operand(group) => types(op.operand_group(ir, group)),
             Role::Result(group) => types(op.result_group(ir, group)),
             Role::Variable => None,
-        }
-    }
-
-    pub fn noun(&self) -> &'static str {
-        match self.role {
-            Role::Property(_) => "attribute",
-            Role::Operand(_) => "operand",
-            Role::Result(_) => "result",
-            Role::Variable => "variable",
         }
     }
 }
@@ -157,6 +150,12 @@ impl Compiler<'_> {
                 return Err(self.scope.error(field.name.position, problem));
             }
             let constraint = self.constraint(&field.constraint)?;
+            let needs_type = matches!(role, Role::Operand(_) | Role::Result(_));
+            if self.scope.scrutiny == Scrutiny::Full && !may_be_met(&constraint, needs_type, self.signature.slots.len())
+            {
+                let (subject, written) = (if needs_type { "no type" } else { "nothing" }, field.shown());
+                return Err(self.scope.error(written.position, format!("{subject} meets the constraint '{written}'")));
+            }
             let default = field.default.as_ref().map(|written| self.value(written, &constraint)).transpose()?;
             let slot = &mut self.signature.slots[slot];
             (slot.constraint, slot.default) = (Some(Arc::new(constraint)), default);

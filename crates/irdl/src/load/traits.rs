@@ -50,6 +50,13 @@ const MARKERS: [&str; 8] = [
     "Tensorizable",
 ];
 
+/// The name of a listed trait, and those of the traits that it implies.
+pub(super) fn implied_traits(listed: &Expr) -> impl Iterator<Item = &str> {
+    let implied =
+        IMPLIED.iter().filter(|entry| listed.head() == Some(entry.0)).flat_map(|entry| entry.1.iter().copied());
+    listed.head().into_iter().chain(implied)
+}
+
 impl Compiler<'_> {
     /// The relations that the traits and `irdl.Require` declare. Those that make types equal also become rules.
     pub fn relations(&mut self) -> Result<Vec<(Relation, &'static Expr)>, Diagnostic> {
@@ -96,10 +103,11 @@ impl Compiler<'_> {
     fn check_known(&self, listed: &Expr) -> Result<(), Diagnostic> {
         let name = listed.head().unwrap_or_default();
         let plain = || {
-            let registered = self.scope.natives.traits.iter().map(String::as_str);
+            let registered = self.scope.natives.traits.keys().map(String::as_str);
             Trait::NAMES.iter().copied().chain(MARKERS).chain(IMPLIED.iter().map(|entry| entry.0)).chain(registered)
         };
         let counts = match name {
+            _ if self.scope.natives.traits.contains_key(name) => 0..=usize::MAX,
             "HasParent" => 1..=usize::MAX,
             "SingleBlockImplicitTerminator" => 1..=1,
             "ConstantLike" => 0..=1,
@@ -120,8 +128,10 @@ impl Compiler<'_> {
     pub(super) fn apply_traits(&self, schema: &mut OpSchema) -> Result<(), Diagnostic> {
         for listed in &self.definition.traits {
             let name = listed.head().unwrap_or_default();
-            let implied = IMPLIED.iter().find(|entry| entry.0 == name).map_or(&[][..], |entry| entry.1);
-            schema.traits.extend(std::iter::once(&name).chain(implied).map(|name| Name::new(name)));
+            schema.traits.extend(implied_traits(listed).map(Name::new));
+            if let Some(native) = self.scope.natives.traits.get(name) {
+                schema.invariants.extend(self.build_listed(native, listed)?);
+            }
             let mut require =
                 |rule| schema.invariants.push(Box::new(Structural { rule, scope: self.scope, required_by: listed }));
             match (name, listed.children()) {

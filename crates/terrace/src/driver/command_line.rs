@@ -32,12 +32,13 @@ pub struct CommandLine<'a> {
     section: Option<&'static str>,
     flags: Vec<Flag<'a>>,
     file: Option<&'a mut Option<PathBuf>>,
+    files: Option<&'a mut Vec<PathBuf>>,
 }
 
 impl<'a> CommandLine<'a> {
     /// A command line with no flags yet. Its help starts with `usage`.
     pub fn new(usage: impl Into<String>) -> Self {
-        Self { usage: usage.into(), section: Some("Options"), flags: Vec::new(), file: None }
+        Self { usage: usage.into(), section: Some("Options"), flags: Vec::new(), file: None, files: None }
     }
 
     /// Lists the flags that follow under `title` in the help or, with `None`, leaves them out of it.
@@ -48,6 +49,11 @@ impl<'a> CommandLine<'a> {
     /// Accepts one argument that is not a flag.
     pub fn file(&mut self, path: &'a mut Option<PathBuf>) {
         self.file = Some(path);
+    }
+
+    /// Accepts any number of arguments that are not flags.
+    pub fn files(&mut self, paths: &'a mut Vec<PathBuf>) {
+        self.files = Some(paths);
     }
 
     /// Declares `--name`, which may also be written `--name=true` or `--name=false`.
@@ -136,6 +142,7 @@ impl<'a> CommandLine<'a> {
                     file.display()
                 )));
             }
+            None if let Some(files) = &mut self.files => files.push(file.into()),
             None => return Err(Stop::Error(format!("unexpected argument '{}'", file.display()))),
         }
         Ok(())

@@ -6,12 +6,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use terrace_dialects_irdl::IrdlFile;
 use terrace_ir::{Context, Diagnostic, Ir, Op, verify};
-use terrace_irdl::Natives;
 use terrace_text::{Source, parse};
 
-use super::{CommandLine, Reporter, SourceFile, Stop};
+use super::{CommandLine, IrdlInput, Reporter, SourceFile, Stop};
 
 /// The input file, and the flags that say how to read it.
 #[derive(Default)]
@@ -59,14 +57,7 @@ impl InputOptions {
             context.set_threads(NonZeroUsize::new(threads).filter(|_| threads <= MOST_THREADS).ok_or_else(refusal)?);
         }
         for path in &self.irdl_files {
-            let file = Arc::new(SourceFile::open(path)?);
-            let irdl = IrdlFile::new(file.name(), file.text()?).with_optimization(!self.skips_irdl_optimization);
-            if let Err(error) = irdl.load(&mut context, Natives::new()) {
-                let mut reporter = Reporter::new();
-                reporter.add_source(file.clone());
-                reporter.report(&error);
-                return Err(Stop::Reported);
-            }
+            IrdlInput::open(path, !self.skips_irdl_optimization)?.load(&mut context)?;
         }
         Ok(context)
     }

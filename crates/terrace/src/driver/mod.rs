@@ -19,6 +19,7 @@
 
 mod command_line;
 mod input;
+mod irdl_input;
 mod output;
 mod process;
 mod report;
@@ -26,6 +27,7 @@ mod source_file;
 
 pub use command_line::CommandLine;
 pub use input::{Input, InputOptions};
+pub(crate) use irdl_input::IrdlInput;
 pub use output::Output;
 pub use process::{Stop, print_to_stderr, print_to_stdout, run_command};
 pub use report::Reporter;
