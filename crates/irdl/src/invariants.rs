@@ -97,7 +97,7 @@ pub(crate) struct Checker {
 /// What a definition is checked on.
 pub(crate) trait Subject {
     /// What a slot with [`Role::Property`] is called.
-    const PROPERTY: &str;
+    const PROPERTY: &'static str;
 
     /// Visits the members of a slot until `visit` returns false; then gives that member and its position.
     fn find_member(
@@ -115,7 +115,7 @@ pub(crate) trait Subject {
 }
 
 impl Subject for (&Ir, Op) {
-    const PROPERTY: &str = "attribute";
+    const PROPERTY: &'static str = "attribute";
 
     #[inline]
     fn find_member(
@@ -152,7 +152,7 @@ impl Subject for (&Ir, Op) {
 
 /// The parameters of a type or an attribute. An optional one that is absent is stored as `unit`.
 impl Subject for &[Attribute] {
-    const PROPERTY: &str = "parameter";
+    const PROPERTY: &'static str = "parameter";
 
     fn find_member(
         &self,
