@@ -1,5 +1,10 @@
 //! Generates the typed ops of each dialect from its IRDL file.
 
 fn main() {
-    terrace_irdl_build::generate(&["src/affine/affine.irdl", "src/memref/memref.irdl", "src/scf/scf.irdl", "src/tensor/tensor.irdl"]);
+    terrace_irdl_build::generate(&[
+        "src/affine/affine.irdl",
+        "src/memref/memref.irdl",
+        "src/scf/scf.irdl",
+        "src/tensor/tensor.irdl",
+    ]);
 }

@@ -24,6 +24,11 @@ const SUBCOMMANDS: &[Subcommand] = &[
         summary: "Check, lower, document or count the definitions of dialects",
         run: terrace::run_dialect_command,
     },
+    Subcommand {
+        name: "run",
+        summary: "Compile a program to native code and run it, or interpret it",
+        run: terrace::run::command,
+    },
 ];
 
 fn main() -> ExitCode {

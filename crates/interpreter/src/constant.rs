@@ -16,11 +16,12 @@ pub(crate) fn constant_datum(ir: &Ir, op: Op, constant: Attribute, ty: Type) -> 
         return Ok(Shaped::new(shape, elements.collect())?.into());
     }
     let function = || op.resolve_symbol(ir, constant).filter(|_| ty.as_function().is_some()).map(Datum::Function);
-    let datum = scalar(constant).map(Datum::Scalar).or_else(function);
+    let datum = constant_scalar(constant).map(Datum::Scalar).or_else(function);
     datum.ok_or_else(|| Fault::unsupported(format!("cannot be interpreted: its constant of type '{ty}' is not known")))
 }
 
-fn scalar(constant: Attribute) -> Option<Scalar> {
+/// The number that an attribute stands for.
+pub fn constant_scalar(constant: Attribute) -> Option<Scalar> {
     match constant.as_array() {
         Some([real, imaginary]) => Some(Scalar::Complex(real.as_float()?, imaginary.as_float()?)),
         _ => constant.as_float().map(Scalar::Float).or_else(|| constant.as_int().cloned().map(Scalar::Int)),
@@ -33,8 +34,32 @@ fn shaped_parts(elements: Attribute) -> Result<(ScalarType, &'static [i64]), Str
     parts.ok_or_else(|| format!("has a constant of type '{ty}', which cannot be run"))
 }
 
-/// Lays the elements of a dense, sparse or resource attribute out in `bytes`, which are zeros and fit them exactly.
-pub fn write_elements(elements: Attribute, bytes: &mut [u8]) -> Result<(), String> {
+/// Puts the elements of a dense, sparse or resource attribute, of `size` bytes each, where `layout` says. `bytes` are
+/// zeros, and position 0 is at `origin` in them.
+pub fn place_elements(
+    elements: Attribute,
+    layout: &Layout,
+    size: usize,
+    bytes: &mut [u8],
+    origin: usize,
+) -> Result<(), String> {
+    let total = layout.element_count().unwrap_or(0).saturating_mul(size);
+    if total > bytes.len() {
+        return Err("has a layout in which elements overlap".into());
+    }
+    if *layout == Layout::row_major(&layout.sizes) {
+        return write_elements(elements, &mut bytes[origin..origin + total]);
+    }
+    let mut dense = vec![0; total];
+    write_elements(elements, &mut dense)?;
+    for (position, element) in layout.positions().zip(dense.chunks(size)) {
+        bytes[origin.wrapping_add_signed(position as isize * size as isize)..][..size].copy_from_slice(element);
+    }
+    Ok(())
+}
+
+/// Lays elements out in row-major order in `bytes`, which are zeros and fit them exactly.
+fn write_elements(elements: Attribute, bytes: &mut [u8]) -> Result<(), String> {
     let (element, shape) = shaped_parts(elements)?;
     if let AttributeKind::Sparse { indices, values, .. } = *elements.kind() {
         let (layout, rank) = (Layout::row_major(shape), shape.len());
@@ -44,7 +69,7 @@ pub fn write_elements(elements: Attribute, bytes: &mut [u8]) -> Result<(), Strin
                 |dimension| indices.int(entry * rank + dimension).and_then(|index| index.to_i64()).unwrap_or(-1);
             let position = layout.position(&(0..rank).map(index).collect::<Vec<_>>());
             let (position, value) =
-                position.ok().zip(scalar(values.get(entry))).ok_or("has an invalid sparse constant")?;
+                position.ok().zip(constant_scalar(values.get(entry))).ok_or("has an invalid sparse constant")?;
             element.write(&value, &mut bytes[position as usize * element.size()..]);
         }
         return Ok(());

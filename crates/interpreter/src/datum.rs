@@ -135,6 +135,11 @@ impl Shaped {
         &mut self.elements
     }
 
+    /// The elements, without their shape.
+    pub fn into_elements(self) -> Vec<Scalar> {
+        self.elements
+    }
+
     /// Where the element at `indices` is. Out of bounds, it is poison.
     pub fn position(&self, indices: &[i64]) -> Outcome<usize> {
         let position = self.layout.position(indices);

@@ -95,11 +95,11 @@ impl Plans {
             Plan::Model(model)
         } else if let Some(select) = op.interface::<dyn SelectLike>(ir) {
             Plan::Select(select, scalars)
+        } else if let Some(scalars) = scalars {
+            Plan::Scalars(scalars)
         } else if let Some((constant, ty)) = constant {
             self.constants.push(constant_datum(ir, op, constant, ty)?);
             Plan::Constant(self.constants.len() - 1)
-        } else if let Some(scalars) = scalars {
-            Plan::Scalars(scalars)
         } else if let Some(branch) = op.interface::<dyn Branch>(ir) {
             Plan::Branch(branch)
         } else if let Some(call) = op.interface::<dyn Call>(ir) {

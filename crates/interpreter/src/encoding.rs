@@ -35,6 +35,18 @@ impl ScalarType {
         }
     }
 
+    /// Whether `value` has this type, as poison does.
+    pub fn holds(self, value: &Scalar) -> bool {
+        match value {
+            Scalar::Int(value) => self == Self::Int(value.width()),
+            Scalar::Float(value) => self == Self::Float(value.format()),
+            Scalar::Complex(real, imaginary) => {
+                self == Self::Complex(real.format()) && real.format() == imaginary.format()
+            }
+            Scalar::Poison => true,
+        }
+    }
+
     /// The value at the start of `bytes`.
     #[inline]
     pub fn read(self, bytes: &[u8]) -> Scalar {

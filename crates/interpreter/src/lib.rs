@@ -1,7 +1,7 @@
 //! The reference interpreter, which tracks poison and reports undefined behaviour where it happens.
 //!
 //! It knows no op by name. An op runs through the first of these that it has: [`Interpret`], `SelectLike` on a scalar
-//! condition, the `ConstantLike` trait, `ScalarSemantics`, `Branch`, `Call`, or the `Terminator` trait.
+//! condition, `ScalarSemantics`, the `ConstantLike` trait, `Branch`, `Call`, or the `Terminator` trait.
 //!
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
@@ -13,17 +13,19 @@ mod external;
 mod failure;
 mod interface;
 mod interpreter;
+mod loops;
 mod machine;
 mod memory;
 mod operands;
 
-pub use constant::write_elements;
+pub use constant::{constant_scalar, place_elements};
 pub use datum::{Datum, MemRef, Shaped};
 pub use encoding::{ScalarType, number_kind};
 pub use external::External;
 pub use failure::{Failure, FailureKind, Fault, Outcome};
 pub use interface::{Interpret, IntoData, meaning, meaning_for};
 pub use interpreter::{Interpreter, Limits};
+pub use loops::for_each_point;
 pub use machine::Machine;
 pub use memory::Memory;
 pub use terrace_runtime::native::Lifetime;

@@ -163,12 +163,8 @@ impl<'a> Machine<'a> {
 }
 
 fn has_type(datum: &Datum, ty: Type) -> bool {
-    let is_scalar = |scalar: &Scalar, ty: Type| match scalar {
-        Scalar::Int(value) => ScalarType::of(ty) == Some(ScalarType::Int(value.width())),
-        Scalar::Float(value) => ScalarType::of(ty) == Some(ScalarType::Float(value.format())),
-        Scalar::Complex(real, _) => ScalarType::of(ty) == Some(ScalarType::Complex(real.format())),
-        Scalar::Poison => true,
-    };
+    let is_scalar =
+        |scalar: &Scalar, ty: Type| ScalarType::of(ty).map_or(*scalar == Scalar::Poison, |ty| ty.holds(scalar));
     match datum {
         Datum::Scalar(scalar) => is_scalar(scalar, ty),
         Datum::Shaped(shaped) => {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use terrace_interfaces::Scalar;
 use terrace_ir::{Attribute, Location, Op, Type};
 
-use crate::{Datum, FailureKind, Fault, Layout, Lifetime, MemRef, Outcome, ScalarType, Shaped, write_elements};
+use crate::{Datum, FailureKind, Fault, Layout, Lifetime, MemRef, Outcome, ScalarType, Shaped, place_elements};
 
 /// Allocations get addresses that are this far apart, and so are aligned to anything up to it.
 const PAGE: u64 = 4096;
@@ -135,12 +135,13 @@ impl Memory {
         Ok(self.globals[&symbol].clone())
     }
 
-    /// Fills a new, contiguous allocation with `elements`, or else zeros. A constant one can't be written afterwards.
+    /// Fills all of a new allocation with `elements`, or else zeros. A constant one can't be written afterwards.
     pub fn initialize(&mut self, memref: &MemRef, elements: Option<Attribute>, is_constant: bool) -> Outcome {
-        let contents = self.contents_mut(memref)?;
-        elements
-            .map_or(Ok(()), |elements| write_elements(elements, &mut contents.bytes))
-            .map_err(Fault::unsupported)?;
+        let (contents, size) = (self.contents_mut(memref)?, Element::of(memref.element).size());
+        if let Some(elements) = elements {
+            let origin = memref.origin as usize;
+            place_elements(elements, &memref.layout, size, &mut contents.bytes, origin).map_err(Fault::unsupported)?;
+        }
         contents.defined.fill(true);
         contents.is_constant = is_constant;
         Ok(())

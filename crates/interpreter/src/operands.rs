@@ -8,9 +8,9 @@ use terrace_ir::{ApInt, DYNAMIC, List, Op, Type, Value};
 use crate::{Datum, Extents, Fault, Machine, MemRef, Outcome, Shaped};
 
 impl Machine<'_> {
-    /// What each of `values` holds.
-    pub fn get_all(&self, values: &[Value]) -> List<Datum> {
-        values.iter().map(|&value| self.get(value).clone()).collect()
+    /// [`Machine::take`] of each of `values`.
+    pub fn take_all(&mut self, values: &[Value]) -> List<Datum> {
+        values.iter().map(|&value| self.take(value)).collect()
     }
 
     /// An integer or an index.
@@ -70,11 +70,25 @@ impl Machine<'_> {
         }
     }
 
+    /// The element of a memref at `indices`.
+    #[inline]
+    pub fn load(&self, memref: Value, indices: &[i64]) -> Outcome<Datum> {
+        let Datum::MemRef(memref) = self.get(memref) else { return Err(self.unusable(memref)) };
+        self.memory.load(memref, memref.position(indices)?)
+    }
+
+    /// Sets the element of a memref at `indices`.
+    #[inline]
+    pub fn store(&mut self, memref: Value, indices: &[i64], element: &Datum) -> Outcome {
+        let memref = self.memref(memref)?;
+        self.memory.store(&memref, memref.position(indices)?, element)
+    }
+
     /// A vector or a tensor, moved as by [`Machine::take`]: an op reads each such operand once.
     pub fn shaped(&mut self, value: Value) -> Outcome<Arc<Shaped>> {
         match self.take(value) {
             Datum::Shaped(shaped) => Ok(shaped),
-            _ => Err(self.unusable(value)),
+            _ => Shaped::splat(self.shape(value)?, Scalar::Poison).map(Arc::new),
         }
     }
 
@@ -83,7 +97,10 @@ impl Machine<'_> {
         match self.get(value) {
             Datum::MemRef(memref) => Ok(&memref.layout().sizes),
             Datum::Shaped(shaped) => Ok(shaped.shape()),
-            _ => Err(self.unusable(value)),
+            _ => {
+                let ty = value.ty(self.ir);
+                ty.shape().filter(|_| ty.has_static_shape() && !ty.is_scalable()).ok_or_else(|| self.unusable(value))
+            }
         }
     }
 

@@ -164,6 +164,11 @@ impl Natives {
         self.models.entry(subject.into()).or_default().push(model);
     }
 
+    /// [`Natives::add_model`] for several subjects.
+    pub fn add_models<'a>(&mut self, models: impl IntoIterator<Item = (&'a str, Model)>) {
+        models.into_iter().for_each(|(subject, model)| self.add_model(subject, model));
+    }
+
     /// Makes a function the [`Fold`] model of the op that it takes.
     pub fn fold<T: TypedOp, R: IntoFolded + 'static>(&mut self, fold: fn(T, &Ir, &[Option<Attribute>]) -> Option<R>) {
         self.fold_for(T::NAME, fold);

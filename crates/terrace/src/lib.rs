@@ -23,11 +23,13 @@ mod defaults;
 mod dialect_command;
 pub mod driver;
 mod opt;
+pub mod run;
 
 pub use defaults::{default_context, default_passes};
 pub use dialect_command::run_dialect_command;
 pub use opt::Opt;
 pub use terrace_interfaces as interfaces;
+pub use terrace_interpreter as interpreter;
 pub use terrace_ir as ir;
 
 pub use terrace_passes as passes;

@@ -6,6 +6,7 @@ mod eval;
 mod expand;
 mod fold;
 mod predicates;
+mod reduction;
 mod speculation;
 mod syntax;
 mod verify;

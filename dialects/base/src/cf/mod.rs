@@ -2,6 +2,7 @@
 
 mod canonicalize;
 mod edge;
+mod interpret;
 mod switch;
 
 use std::ops::Range;
@@ -18,6 +19,7 @@ include!(concat!(env!("OUT_DIR"), "/cf.rs"));
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&crate::arith::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
+    interpret::bind(natives);
     natives.verifier("verify_cond_branch", verify_cond_branch);
     natives.verifier("verify_switch", switch::verify);
     natives.syntax("switch", &switch::SwitchSyntax);

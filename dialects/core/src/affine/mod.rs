@@ -10,6 +10,7 @@ mod canonicalize;
 mod compose;
 mod expand;
 mod fold;
+mod interpret;
 mod loop_ranges;
 mod loops;
 mod maps;
@@ -41,6 +42,7 @@ include!(concat!(env!("OUT_DIR"), "/affine.rs"));
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT, &ub::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
+    interpret::bind(natives);
     syntax::bind(natives);
     bind_verifiers(natives);
     bind_folds(natives);

@@ -13,7 +13,7 @@ pub(super) fn bind(natives: &mut Natives) {
 }
 
 /// The operands of a `memref.dma_start`. Each buffer comes with its indices.
-struct Transfer {
+pub struct Transfer {
     source: List<Value>,
     destination: List<Value>,
     count: Value,
@@ -21,7 +21,35 @@ struct Transfer {
     stride: List<Value>,
 }
 
+impl super::DmaStart {
+    /// Its operands by their roles.
+    pub fn transfer(self, ir: &Ir) -> Transfer {
+        Transfer::of(ir, *self).expect("the op is verified")
+    }
+}
+
+/// Which of a transfer's source and destination has gaps between its chunks: the one in the slower memory space, which
+/// has the lower number. It is an error if the transfer can't be run.
+pub fn strided_end(ir: &Ir, buffers: [Value; 2]) -> Result<usize, &'static str> {
+    let [source, destination] = buffers.map(|buffer| buffer.ty(ir));
+    if source.element_type() != destination.element_type() {
+        return Err("cannot be run on buffers of different element types");
+    }
+    let space = |ty: Type| ty.memory_space().and_then(|space| space.as_i64()).unwrap_or(0);
+    Ok(usize::from(space(destination) < space(source)))
+}
+
 impl Transfer {
+    /// The source and the destination, each with the indices of its first element.
+    pub fn ends(&self) -> [(Value, &[Value]); 2] {
+        [&self.source, &self.destination].map(|end| (end[0], &end[1..]))
+    }
+
+    /// The number of elements and, if there are gaps, the distance between chunks and the elements in each.
+    pub fn counts(&self) -> List<Value> {
+        [self.count].into_iter().chain(self.stride.iter().copied()).collect()
+    }
+
     fn of(ir: &Ir, op: Op) -> Result<Self, Diagnostic> {
         let mut rest = op.iter_operands(ir);
         let source = take_element(ir, op, &mut rest, "source")?;

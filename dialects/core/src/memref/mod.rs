@@ -6,19 +6,26 @@ mod build;
 mod canonicalize;
 mod dma;
 mod fold;
+mod interpret;
+mod interpret_views;
 mod layout;
 mod metadata;
 mod passes;
+mod storage;
 mod subview;
 mod syntax;
 mod verify;
 mod verify_views;
 
+pub use dma::{Transfer, strided_end};
 pub use fold::fold_casts;
+pub(crate) use interpret::run_transfer;
+pub use interpret::{load_vector, store_vector};
 pub use layout::has_identity_layout;
 pub(crate) use layout::{collapsed_view, expanded_view};
 pub(crate) use passes::register_passes;
 pub use passes::{add_alias_patterns, add_metadata_patterns, source_indices};
+pub use storage::allocated_layout;
 use terrace_dialects_base::arith;
 use terrace_interfaces::{Canonicalize, ConditionallySpeculatable, InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};
@@ -31,6 +38,8 @@ include!(concat!(env!("OUT_DIR"), "/memref.rs"));
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
+    interpret::bind(natives);
+    interpret_views::bind(natives);
     alloca_scope::bind(natives);
     dma::bind(natives);
     fold::bind(natives);

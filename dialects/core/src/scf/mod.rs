@@ -4,6 +4,7 @@ mod access;
 mod build;
 mod canonicalize;
 mod control_flow;
+mod interpret;
 mod loops;
 mod passes;
 mod syntax;
@@ -25,6 +26,7 @@ include!(concat!(env!("OUT_DIR"), "/scf.rs"));
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT, &cf::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
+    interpret::bind(natives);
     syntax::bind(natives);
     verify::bind(natives);
     control_flow::bind(natives);

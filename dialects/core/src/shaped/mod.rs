@@ -4,6 +4,7 @@ mod cast;
 mod composition;
 mod dim;
 mod index_list;
+pub(crate) mod interpret;
 mod reassociation;
 mod reshape;
 mod reshape_chains;

@@ -5,6 +5,7 @@ mod canonicalize;
 mod casts;
 mod elements;
 mod fold;
+mod interpret;
 mod padding;
 mod reshapes;
 mod slices;
@@ -13,6 +14,7 @@ mod verify;
 
 pub use casts::absorb_casts;
 pub use fold::constant_element;
+pub(crate) use interpret::insert_into;
 pub use subsets::add_subset_patterns;
 pub(crate) use subsets::register_passes;
 use terrace_dialects_base::arith;
@@ -27,6 +29,7 @@ include!(concat!(env!("OUT_DIR"), "/tensor.rs"));
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
+    interpret::bind(natives);
     fold::bind(natives);
     verify::bind(natives);
     natives.model::<dyn ConditionallySpeculatable>("tensor.dim", &shaped::SpeculatableInRange);

@@ -1,5 +1,7 @@
 //! The `vector` dialect.
 
+mod interpret;
+
 use terrace_interfaces::{InlineAnywhere, Inliner};
 use terrace_ir::{Diagnostic, Ir, Op};
 use terrace_irdl::{Natives, StaticDialect};
@@ -10,6 +12,7 @@ include!(concat!(env!("OUT_DIR"), "/vector.rs"));
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&terrace_dialects_base::arith::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
+    interpret::bind(natives);
     natives.verifier("verify_print", verify_print);
     natives.verifier("verify_access", verify_access);
     natives.model::<dyn Inliner>("vector", &InlineAnywhere);

@@ -1,0 +1,17 @@
+//! Compiles a function, and all that it reaches, to native code with Cranelift.
+//!
+//! The input has unstructured control flow: func, cf, arith, math, index, ub, memref and `vector.print`. A scalar op
+//! that has no instructions of its own, such as one on `f128` or of a user's dialect, calls its `ScalarSemantics`.
+//!
+//! Each value is a list of machine values, its *parts* (`repr.rs`). Each function takes the running `Process` first
+//! and returns first whether it failed, so that a failure unwinds by plain returns.
+//!
+//! Internal to Terrace: depend on the `terrace` crate instead.
+
+mod executable;
+mod libraries;
+mod program;
+mod repr;
+mod translate;
+
+pub use executable::{Executable, Options};

@@ -1,0 +1,107 @@
+//! Loads, stores and copies.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self as clif, InstBuilder};
+use smallvec::smallvec;
+use terrace_dialects_core::memref::{self, strided_end};
+use terrace_interfaces::constant_int;
+use terrace_ir::{Op, TypedOp, Value};
+use terrace_runtime::native::{Extent, Service};
+
+use super::{MEMORY, MemRef, Parts, Rule, Translator, element_repr, element_size};
+use crate::program::Compiled;
+use crate::repr::WORD;
+
+pub(super) const RULES: &[Rule] = &[
+    Rule(memref::Load::NAME, load),
+    Rule(memref::Store::NAME, store),
+    Rule(memref::Copy::NAME, copy),
+    Rule(memref::DmaStart::NAME, transfer),
+    // A transfer is over when `dma_start` is, and a prefetch is only a hint.
+    Rule(memref::DmaWait::NAME, |_, _| Ok(Parts::new())),
+    Rule(memref::Prefetch::NAME, |_, _| Ok(Parts::new())),
+];
+
+impl Translator<'_, '_> {
+    /// The address of an element of `value`, which is checked to be in bounds and in live memory.
+    pub(super) fn element_address(&mut self, value: Value, indices: &[Value]) -> clif::Value {
+        let (memref, size) = (self.memref(value), element_size(value.ty(self.ir)));
+        let position = self.checked_position(value, &memref, indices);
+        let bytes = self.b.ins().imul_imm_u(position, size as i64);
+        let address = self.b.ins().iadd(memref.data, bytes);
+        if self.program.checked && !self.allocations.is_whole_and_live(value) {
+            self.check_extent(memref.extent, address);
+            if size > Extent::SLACK {
+                let last_byte = self.b.ins().iadd_imm_u(address, size as i64 - 1);
+                self.check_extent(memref.extent, last_byte);
+            }
+        }
+        address
+    }
+
+    fn checked_position(&mut self, value: Value, memref: &MemRef, indices: &[Value]) -> clif::Value {
+        let (shape, native) = (value.ty(self.ir).shape().unwrap_or_default(), self.all_parts(indices));
+        for (dimension, (&index, &size)) in native.iter().zip(&memref.sizes).enumerate() {
+            let is_safe =
+                constant_int(self.ir, indices[dimension]).is_some_and(|index| (0..shape[dimension]).contains(&index));
+            if self.program.checked && !is_safe {
+                let is_outside = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, size);
+                self.fail_if(is_outside, Service::FailIndex(dimension), &[index, size]);
+            }
+        }
+        self.position(memref, &native)
+    }
+
+    fn check_extent(&mut self, extent: clif::Value, address: clif::Value) {
+        let (start, size) = (self.extent_start(extent), self.b.ins().load(WORD, MEMORY, extent, Extent::SIZE));
+        let distance = self.b.ins().isub(address, start);
+        let is_outside = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, distance, size);
+        self.fail_if(is_outside, Service::FailAccess, &[extent]);
+    }
+
+    pub(super) fn copy(&mut self, source: &MemRef, target: &MemRef, element_size: usize) {
+        let descriptors = [self.spill_memref(source), self.spill_memref(target)];
+        self.request(Service::Copy(element_size), &descriptors, &[]);
+    }
+}
+
+fn load(t: &mut Translator, op: Op) -> Compiled<Parts> {
+    let (ir, op) = (t.ir, memref::Load::wrap(op));
+    let (address, repr) = (t.element_address(op.memref(ir), &op.indices(ir)), element_repr(op.memref(ir).ty(ir)));
+    let parts = t.load_parts(&repr.parts(), address, 0);
+    Ok(t.make_valid(repr, parts))
+}
+
+fn store(t: &mut Translator, op: Op) -> Compiled<Parts> {
+    let (ir, op) = (t.ir, memref::Store::wrap(op));
+    let address = t.element_address(op.memref(ir), &op.indices(ir));
+    t.store_parts(&t.parts(op.value(ir)), address);
+    Ok(Parts::new())
+}
+
+fn copy(t: &mut Translator, op: Op) -> Compiled<Parts> {
+    let descriptors = [0, 1].map(|position| t.descriptor_of(op.operand(t.ir, position)));
+    Ok(t.request(Service::Copy(element_size(op.operand(t.ir, 0).ty(t.ir))), &descriptors, &[]))
+}
+
+/// Copies the whole chunks, and then what is left.
+fn transfer(t: &mut Translator, op: Op) -> Compiled<Parts> {
+    let transfer = memref::DmaStart::wrap(op).transfer(t.ir);
+    let (ends, counts, one) = (transfer.ends(), t.all_parts(&transfer.counts()), t.word(1));
+    let strided = strided_end(t.ir, ends.map(|end| end.0)).map_err(|reason| op.error(t.ir, reason))?;
+    let (stride, chunk) = if let [_, stride, chunk] = counts[..] { (stride, chunk) } else { (one, one) };
+    let is_invalid = t.compare_with(IntCC::SignedLessThan, chunk, 1);
+    t.fail_if(is_invalid, Service::Fail("has chunks without elements".into()), &[]);
+    let (whole, rest) = (t.b.ins().sdiv(counts[0], chunk), t.b.ins().srem(counts[0], chunk));
+    let [source, target] = [0, 1].map(|end| {
+        let ((buffer, indices), step) = (ends[end], if end == strided { stride } else { chunk });
+        let memref = t.memref(buffer);
+        let offset = t.checked_position(buffer, &memref, indices);
+        let chunks = MemRef { offset, sizes: smallvec![whole, chunk], strides: smallvec![step, one], ..memref };
+        let offset = t.position(&chunks, &[whole]);
+        [MemRef { offset, sizes: smallvec![rest], strides: smallvec![one], ..chunks }, chunks]
+    });
+    let size = element_size(ends[0].0.ty(t.ir));
+    source.iter().zip(&target).rev().for_each(|(source, target)| t.copy(source, target, size));
+    Ok(Parts::new())
+}

@@ -1,0 +1,182 @@
+//! Heap, stack and global memory.
+
+use cranelift_codegen::ir::{self as clif, InstBuilder};
+use rustc_hash::FxHashSet;
+use smallvec::smallvec;
+use terrace_dialects_core::memref::{self, allocated_layout};
+use terrace_interpreter::{ScalarType, place_elements};
+use terrace_ir::{AffineExpr, AffineExprKind, AffineOp, Attribute, Ir, Op, Region, Type, TypedOp, Value};
+use terrace_runtime::native::{Lifetime, Process, Service};
+
+use super::{MemRef, Parts, Rule, Translator, element_size};
+use crate::program::Compiled;
+use crate::repr::WORD;
+use crate::translate::values::CONSTANT_MEMORY;
+
+/// How many bytes of a function's frame its `alloca` ops may take. The rest go to the heap.
+const FRAME_BUDGET: usize = 64 << 10;
+
+pub(super) const RULES: &[Rule] = &[
+    Rule(memref::Alloc::NAME, |t, op| t.allocate_result(op, Lifetime::Manual)),
+    Rule(memref::Alloca::NAME, alloca),
+    Rule(memref::AllocaScope::NAME, |t, op| t.allocation_scope(op.region(t.ir, 0), &[], &op.result_types(t.ir))),
+    Rule(memref::Realloc::NAME, realloc),
+    Rule(memref::Dealloc::NAME, |t, op| {
+        let extent = t.base(op.operand(t.ir, 0)).extent;
+        Ok(t.request(Service::Free, &[extent], &[]))
+    }),
+    Rule(memref::GetGlobal::NAME, get_global),
+];
+
+/// What is known about the allocations of one function.
+#[derive(Default)]
+pub(in crate::translate) struct Allocations {
+    whole_and_live: FxHashSet<Value>,
+    in_frame: FxHashSet<Op>,
+    frame_size: usize,
+}
+
+impl Allocations {
+    /// Whether all elements of `memref` are in live memory wherever it is used.
+    pub(super) fn is_whole_and_live(&self, memref: Value) -> bool {
+        self.whole_and_live.contains(&memref)
+    }
+
+    /// Finds room in the frame for an `alloca`, if only the memory of its latest run can ever be reached.
+    fn place_in_frame(&mut self, ir: &Ir, op: Op) -> bool {
+        let size = frame_size(ir, op).filter(|&size| size <= FRAME_BUDGET - self.frame_size);
+        if let Some(size) = size.filter(|_| !self.in_frame.contains(&op) && is_only_accessed(ir, op.result(ir, 0))) {
+            self.frame_size += size;
+            self.in_frame.insert(op);
+        }
+        self.in_frame.contains(&op)
+    }
+}
+
+/// The bytes of an `alloca` that could be part of a frame.
+fn frame_size(ir: &Ir, op: Op) -> Option<usize> {
+    let ty = op.result(ir, 0).ty(ir);
+    let count = ty.element_count().filter(|_| ty.layout().is_none())?;
+    usize::try_from(count).ok()?.checked_mul(ScalarType::of(ty.element_type()?)?.size())
+}
+
+/// Whether `memref` is loaded from and stored to, and nothing else.
+fn is_only_accessed(ir: &Ir, memref: Value) -> bool {
+    memref
+        .uses(ir)
+        .all(|one| one.op().is::<memref::Load>(ir) || (one.op().is::<memref::Store>(ir) && one.position() == 1))
+}
+
+fn alignment(ir: &Ir, op: Op) -> usize {
+    op.attribute(ir, "alignment").and_then(Attribute::as_i64).map_or(1, |alignment| alignment as usize)
+}
+
+impl Translator<'_, '_> {
+    /// Emits a region, after which the `alloca` ops that ran in it are undone.
+    pub(in crate::translate) fn allocation_scope(
+        &mut self,
+        body: Region,
+        arguments: &[clif::Value],
+        results: &[Type],
+    ) -> Compiled<Parts> {
+        let ir = self.ir;
+        let allocas = body.ops(ir).filter(|op| op.is::<memref::Alloca>(ir));
+        let on_heap = allocas.filter(|&op| !self.allocations.place_in_frame(ir, op)).count();
+        let mark = (on_heap > 0).then(|| self.request_word(Service::EnterScope, &[]));
+        let results = self.region(body, arguments, results)?;
+        if let Some(mark) = mark {
+            self.request(Service::LeaveScope, &[mark], &[]);
+        }
+        Ok(results)
+    }
+
+    /// A memref of `ty` that has its layout, and no memory yet.
+    fn unallocated(&mut self, ty: Type, dynamic_sizes: &[Value], symbols: &[Value]) -> Compiled<MemRef> {
+        let (nowhere, sizes) = (self.nowhere(), self.mixed(ty.shape().unwrap_or_default(), dynamic_sizes));
+        let contiguous = self.contiguous(&MemRef::from_words(&[nowhere; 3]), sizes);
+        let Some(layout) = allocated_layout(ty) else { return Ok(contiguous) };
+        let numbers = layout.results().iter().map(|&expr| self.evaluate(expr, symbols)).collect::<Compiled<Parts>>()?;
+        Ok(MemRef { offset: numbers[0], strides: numbers[1..].into(), ..contiguous })
+    }
+
+    fn evaluate(&mut self, expr: AffineExpr, symbols: &[Value]) -> Compiled<clif::Value> {
+        match expr.kind() {
+            AffineExprKind::Constant(value) => Ok(self.word(value)),
+            AffineExprKind::Symbol(position) if (position as usize) < symbols.len() => {
+                Ok(self.value(symbols[position as usize]))
+            }
+            AffineExprKind::Binary(op @ (AffineOp::Add | AffineOp::Mul), lhs, rhs) => {
+                let (lhs, rhs) = (self.evaluate(lhs, symbols)?, self.evaluate(rhs, symbols)?);
+                Ok(if op == AffineOp::Add { self.b.ins().iadd(lhs, rhs) } else { self.b.ins().imul(lhs, rhs) })
+            }
+            _ => Err(self.unsupported(format!("there is no native code for '{expr}' in its layout"))),
+        }
+    }
+
+    /// Gets memory for the result of the current op.
+    fn allocate(&mut self, dynamic_sizes: &[Value], symbols: &[Value], lifetime: Lifetime) -> Compiled<MemRef> {
+        let ty = self.op.result(self.ir, 0).ty(self.ir);
+        let memref = self.unallocated(ty, dynamic_sizes, symbols)?;
+        let service =
+            Service::Allocate { element_size: element_size(ty), alignment: alignment(self.ir, self.op), lifetime };
+        let descriptor = self.spill_memref(&memref);
+        let memory = self.request(service, &[descriptor], &[WORD; 2]);
+        Ok(MemRef { extent: memory[0], data: memory[1], ..memref })
+    }
+
+    fn allocate_result(&mut self, op: Op, lifetime: Lifetime) -> Compiled<Parts> {
+        let ir = self.ir;
+        if lifetime == Lifetime::Scoped || is_only_accessed(ir, op.result(ir, 0)) {
+            self.allocations.whole_and_live.insert(op.result(ir, 0));
+        }
+        let memref = self.allocate(&op.operand_group(ir, 0), &op.operand_group(ir, 1), lifetime)?;
+        Ok(self.result(&memref))
+    }
+}
+
+fn alloca(t: &mut Translator, op: Op) -> Compiled<Parts> {
+    let Some(size) = frame_size(t.ir, op).filter(|_| t.allocations.in_frame.contains(&op)) else {
+        return t.allocate_result(op, Lifetime::Scoped);
+    };
+    let (result, data) = (op.result(t.ir, 0), t.stack_buffer(size));
+    t.allocations.whole_and_live.insert(result);
+    let memref = t.unallocated(result.ty(t.ir), &[], &[])?;
+    Ok(t.result(&MemRef { data, ..memref }))
+}
+
+fn realloc(t: &mut Translator, op: Op) -> Compiled<Parts> {
+    let (ir, op) = (t.ir, memref::Realloc::wrap(op));
+    let (old, new) =
+        (t.memref(op.source(ir)), t.allocate(op.dynamic_result_size(ir).as_slice(), &[], Lifetime::Manual)?);
+    let kept = t.b.ins().smin(old.sizes[0], new.sizes[0]);
+    let [source, target] = [&old, &new].map(|memref| MemRef { sizes: smallvec![kept], ..memref.clone() });
+    t.copy(&source, &target, element_size(op.source(ir).ty(ir)));
+    t.request(Service::Free, &[old.extent], &[]);
+    Ok(t.result(&new))
+}
+
+fn get_global(t: &mut Translator, op: Op) -> Compiled<Parts> {
+    let (result, global) = (op.result(t.ir, 0), t.resolve(memref::GetGlobal::wrap(op).name(t.ir))?);
+    if !t.program.globals.contains_key(&global) {
+        let placed = create_global(t, memref::Global::wrap(global)).map_err(|error| global.error(t.ir, error))?;
+        t.program.globals.insert(global, placed);
+    }
+    let (number, origin) = t.program.globals[&global];
+    let table = t.b.ins().load(WORD, CONSTANT_MEMORY, t.process, Process::GLOBALS);
+    let extent = t.b.ins().load(WORD, CONSTANT_MEMORY, table, 8 * number as i32);
+    let start = t.extent_start(extent);
+    let data = t.b.ins().iadd_imm_u(start, origin as i64);
+    t.allocations.whole_and_live.insert(result);
+    let memref = t.unallocated(result.ty(t.ir), &[], &[])?;
+    Ok(t.result(&MemRef { extent, data, ..memref }))
+}
+
+/// Gives the global's number, and the byte of its memory that positions count from.
+fn create_global(t: &mut Translator, global: memref::Global) -> Result<(usize, usize), String> {
+    let ((layout, elements), size) = (global.storage(t.ir)?, element_size(global.type_(t.ir)));
+    let (origin, after) = layout.allocation(size)?;
+    let (number, bytes) = t.program.heap.add_global(origin.saturating_add(after), alignment(t.ir, *global))?;
+    elements
+        .map_or(Ok(()), |elements| place_elements(elements, &layout, size, bytes, origin))
+        .map(|()| (number, origin))
+}

@@ -1,0 +1,167 @@
+//! The parts of values: finding them, making constant ones, and moving them to and from memory.
+
+use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, types};
+use smallvec::smallvec;
+use terrace_dialects_base::{arith, builtin, ub};
+use terrace_interpreter::{ScalarType, constant_scalar};
+use terrace_ir::{Attribute, Op, Type, TypedOp, Value};
+use terrace_runtime::native::Process;
+
+use super::{Parts, Rule, Translator};
+use crate::program::Compiled;
+use crate::repr::{Repr, WORD};
+
+pub(super) static RULES: &[Rule] = &[
+    Rule(ub::Poison::NAME, |t, op| Ok(t.poison(Repr::known(op.result(t.ir, 0).ty(t.ir))))),
+    Rule(arith::Select::NAME, select),
+    Rule(arith::Bitcast::NAME, bitcast),
+    Rule(builtin::UnrealizedConversionCast::NAME, |t, op| {
+        let is_identity = op.operand_types(t.ir) == op.result_types(t.ir);
+        if is_identity {
+            Ok(t.operands(op))
+        } else {
+            Err(t.unsupported("a conversion that changes types has no meaning"))
+        }
+    }),
+];
+
+/// For addresses that are valid, but perhaps not aligned.
+pub(super) const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
+/// For what never changes during a run.
+pub(super) const CONSTANT_MEMORY: MemFlagsData = MemFlagsData::trusted().with_readonly();
+
+fn select(t: &mut Translator, op: Op) -> Compiled<Parts> {
+    let [condition, if_true, if_false] = [0, 1, 2].map(|position| t.parts(op.operand(t.ir, position)));
+    Ok(if_true.iter().zip(&if_false).map(|(&a, &b)| t.b.ins().select(condition[0], a, b)).collect())
+}
+
+fn bitcast(t: &mut Translator, op: Op) -> Compiled<Parts> {
+    let targets = Repr::known(op.result(t.ir, 0).ty(t.ir)).parts();
+    Ok(t.operands(op).into_iter().zip(targets).map(|(part, target)| t.reinterpret(target, part)).collect())
+}
+
+impl Translator<'_, '_> {
+    /// Deals `parts` out to `values`.
+    pub(super) fn define(&mut self, values: &[Value], mut parts: &[clif::Value]) {
+        for &value in values {
+            let (own, rest) = parts.split_at(Repr::known(value.ty(self.ir)).parts().len());
+            self.values.insert(value, own.into());
+            parts = rest;
+        }
+    }
+
+    pub(super) fn parts(&self, value: Value) -> Parts {
+        self.values[&value].clone()
+    }
+
+    /// The only part of `value`.
+    pub(super) fn value(&self, value: Value) -> clif::Value {
+        self.values[&value][0]
+    }
+
+    pub(super) fn all_parts(&self, values: &[Value]) -> Parts {
+        values.iter().flat_map(|value| &self.values[value]).copied().collect()
+    }
+
+    pub(super) fn operands(&self, op: Op) -> Parts {
+        self.all_parts(&op.operands(self.ir))
+    }
+
+    pub(super) fn type_of(&self, value: clif::Value) -> clif::Type {
+        self.b.func.dfg.value_type(value)
+    }
+
+    /// The same bits as another type of their size.
+    pub(super) fn reinterpret(&mut self, ty: clif::Type, value: clif::Value) -> clif::Value {
+        if self.type_of(value) == ty { value } else { self.b.ins().bitcast(ty, MemFlagsData::new(), value) }
+    }
+
+    /// The low bits of `bits`, as any machine type.
+    pub(super) fn int(&mut self, ty: clif::Type, bits: i128) -> clif::Value {
+        match ty {
+            types::F32 => self.b.ins().f32const(Ieee32::with_bits(bits as u32)),
+            types::F64 => self.b.ins().f64const(Ieee64::with_bits(bits as u64)),
+            types::I128 => {
+                let (low, high) = (self.word(bits as i64), self.word((bits >> 64) as i64));
+                self.b.ins().iconcat(low, high)
+            }
+            _ => self.b.ins().iconst(ty, (bits as u64 & (u64::MAX >> (64 - ty.bits()))) as i64),
+        }
+    }
+
+    pub(super) fn word(&mut self, value: i64) -> clif::Value {
+        self.b.ins().iconst(WORD, value)
+    }
+
+    pub(super) fn constant(&mut self, constant: Attribute, ty: Type) -> Compiled<Parts> {
+        let unknown = || self.unsupported(format!("its constant of type '{ty}' is not known"));
+        let (ty, scalar) = ScalarType::of(ty).zip(constant_scalar(constant)).ok_or_else(unknown)?;
+        let (mut bytes, parts) = (vec![0; ty.size()], Repr::Scalar(ty).parts());
+        ty.write(&scalar, &mut bytes);
+        let bits = bytes
+            .chunks(parts[0].bytes() as usize)
+            .map(|part| part.iter().rev().fold(0, |bits, &byte| bits << 8 | i128::from(byte)));
+        Ok(parts.iter().zip(bits).map(|(&part, bits)| self.int(part, bits)).collect())
+    }
+
+    /// Zeros, which as a memref refer to nothing.
+    pub(super) fn poison(&mut self, repr: Repr) -> Parts {
+        let zeros = repr.parts().into_iter().map(|part| self.int(part, 0)).collect();
+        self.make_valid(repr, zeros)
+    }
+
+    pub(super) fn nowhere(&mut self) -> clif::Value {
+        self.b.ins().load(WORD, CONSTANT_MEMORY, self.process, Process::NOWHERE)
+    }
+
+    /// Restores what [`Repr`] promises of parts that may be zeros or, if they are numbers, any bits.
+    pub(super) fn make_valid(&mut self, repr: Repr, mut parts: Parts) -> Parts {
+        match repr {
+            Repr::Scalar(ScalarType::Int(width)) if width <= 128 => parts[0] = self.normalize(parts[0], width),
+            Repr::Scalar(ScalarType::Float(format)) => parts[0] = self.normalize(parts[0], format.width()),
+            Repr::MemRef(_) | Repr::UnrankedMemRef => {
+                let nowhere = self.nowhere();
+                parts[0] = self.b.ins().select(parts[0], parts[0], nowhere);
+            }
+            Repr::Scalar(_) | Repr::Function => {}
+        }
+        parts
+    }
+
+    /// Loads parts that follow each other.
+    pub(super) fn load_parts(&mut self, parts: &[clif::Type], address: clif::Value, mut offset: i32) -> Parts {
+        let load = |&part: &clif::Type| {
+            offset += part.bytes() as i32;
+            self.b.ins().load(part, MEMORY, address, offset - part.bytes() as i32)
+        };
+        parts.iter().map(load).collect()
+    }
+
+    /// Stores parts one after another.
+    pub(super) fn store_parts(&mut self, parts: &[clif::Value], address: clif::Value) {
+        let mut offset = 0;
+        for &part in parts {
+            self.b.ins().store(MEMORY, part, address, offset);
+            offset += self.type_of(part).bytes() as i32;
+        }
+    }
+
+    /// The address of `size` bytes of the frame, aligned to 16.
+    pub(super) fn stack_buffer(&mut self, size: usize) -> clif::Value {
+        let slot = self.b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, size as u32, 4));
+        self.b.ins().stack_addr(WORD, slot, 0)
+    }
+
+    /// The address of a copy of `words` in the frame.
+    pub(super) fn spill(&mut self, words: &[clif::Value]) -> clif::Value {
+        let buffer = self.stack_buffer(8 * words.len());
+        self.store_parts(words, buffer);
+        buffer
+    }
+}
+
+/// The results of an op that has one of a single part.
+pub(super) fn one(value: clif::Value) -> Compiled<Parts> {
+    Ok(smallvec![value])
+}

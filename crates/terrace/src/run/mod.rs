@@ -1,0 +1,113 @@
+//! Running programs, as native code or on the reference interpreter.
+//!
+//! ```
+//! use terrace::ir::Ir;
+//! use terrace::run::Runner;
+//! use terrace::text::Source;
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let text = "func.func @main() { %0 = arith.constant 6 : i32  vector.print %0 : i32  return }";
+//! let mut ir = Ir::new(terrace::default_context());
+//! let module = terrace::text::parse(&mut ir, Source::new(text, "six.mlir"))?;
+//! terrace::ir::verify(&ir, module).map_err(|mut errors| errors.remove(0))?;
+//!
+//! let mut printed = Vec::new();
+//! Runner::interpreted().run(&mut ir, module, &[], &mut printed)?;
+//! assert_eq!(printed, b"6\n");
+//! # Ok(())
+//! # }
+//! ```
+
+mod command;
+mod entry;
+#[cfg(feature = "jit")]
+mod lowering;
+
+use std::io::Write;
+
+pub use command::command;
+pub use entry::find_entry;
+#[cfg(feature = "jit")]
+pub use lowering::lower_for_execution;
+#[cfg(feature = "jit")]
+pub use terrace_codegen::{Executable, Options as CompileOptions};
+use terrace_interfaces::Scalar;
+use terrace_interpreter::{Datum, Interpreter, Limits};
+use terrace_ir::{Diagnostic, Ir, Op};
+
+/// A way to run the entry function of a module, which takes and returns scalars.
+#[derive(Clone, Debug)]
+pub struct Runner {
+    engine: Engine,
+    entry: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+enum Engine {
+    Interpreter {
+        limits: Limits,
+        checks_leaks: bool,
+    },
+    #[cfg(feature = "jit")]
+    Native(CompileOptions),
+}
+
+impl Runner {
+    /// Runs native code.
+    #[cfg(feature = "jit")]
+    pub fn compiled(options: CompileOptions) -> Self {
+        Self { engine: Engine::Native(options), entry: None }
+    }
+
+    /// Runs the reference interpreter.
+    pub fn interpreted() -> Self {
+        Self::interpreted_with(Limits::default(), false)
+    }
+
+    /// Runs the reference interpreter within `limits`. With `checks_leaks`, memory that is never freed is an error.
+    pub fn interpreted_with(limits: Limits, checks_leaks: bool) -> Self {
+        Self { engine: Engine::Interpreter { limits, checks_leaks }, entry: None }
+    }
+
+    /// Names the entry function, in place of the one that [`find_entry`] would choose.
+    pub fn with_entry(self, name: impl Into<String>) -> Self {
+        Self { entry: Some(name.into()), ..self }
+    }
+
+    /// Runs a verified module, and gives the entry's results. Compiling lowers the module in place.
+    pub fn run(
+        &self,
+        ir: &mut Ir,
+        module: Op,
+        arguments: &[Scalar],
+        out: &mut (dyn Write + Send),
+    ) -> Result<Vec<Scalar>, Diagnostic> {
+        let entry = find_entry(ir, module, self.entry.as_deref())?;
+        entry::check_signature(ir, entry, arguments.len())?;
+        match &self.engine {
+            &Engine::Interpreter { limits, checks_leaks } => {
+                let mut interpreter = Interpreter::new(ir, limits);
+                let arguments: Vec<Datum> = arguments.iter().cloned().map(Datum::Scalar).collect();
+                let results =
+                    interpreter.call(entry, &arguments, out).map_err(|failure| failure.diagnostic().clone())?;
+                if checks_leaks {
+                    check_leaks(&interpreter)?;
+                }
+                Ok(results.iter().filter_map(Datum::as_scalar).cloned().collect())
+            }
+            #[cfg(feature = "jit")]
+            Engine::Native(options) => {
+                let entry = lower_for_execution(ir, entry)?;
+                Executable::compile(ir, entry, options)?.call(arguments, out)
+            }
+        }
+    }
+}
+
+fn check_leaks(interpreter: &Interpreter) -> Result<(), Diagnostic> {
+    let mut leaks = interpreter.memory().leaks();
+    let Some(first) = leaks.next() else { return Ok(()) };
+    let total =
+        Some(1 + leaks.count()).filter(|&total| total > 1).map(|total| format!(" ({total} allocations leak in all)"));
+    Err(Diagnostic::error(first, format!("this memory is never freed{}", total.unwrap_or_default())))
+}
