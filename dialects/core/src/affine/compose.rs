@@ -12,6 +12,7 @@ const MAX_DEPTH: u32 = 200;
 
 impl AppliedMap {
     /// The same function of what the operands were computed from by `affine.apply`, canonical and simplified.
+    /// It stays as it is if the outcome could not be written down.
     #[must_use]
     pub fn composed(&self, ir: &Ir) -> Self {
         let mut composed = self.clone();
@@ -21,11 +22,11 @@ impl AppliedMap {
             };
             composed = next;
         }
-        composed.canonical(ir).simplified()
+        let composed = composed.canonical(ir).simplified();
+        if composed.is_expressible() || !self.is_expressible() { composed } else { self.clone() }
     }
 
-    /// Like [`composed`](Self::composed), but without the inputs that simplification leaves unused, and unchanged if
-    /// the outcome could not be written down.
+    /// Like [`composed`](Self::composed), but without the inputs that simplification leaves unused.
     #[must_use]
     pub fn normalized(&self, ir: &Ir) -> Self {
         let composed = self.composed(ir).canonical(ir);

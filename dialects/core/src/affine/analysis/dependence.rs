@@ -6,6 +6,10 @@ use terrace_presburger::{Budget, Linear};
 
 use super::{Buffer, Constraints, Instance, Touch};
 use crate::affine::Access;
+use crate::memref;
+
+/// After this many pairs of ops, the next is taken to be an obstacle without asking.
+const MAX_PAIRS: usize = 50_000;
 
 /// How an induction variable at the second op of a dependence compares to one at the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,15 +32,14 @@ impl<'a> Dependence<'a> {
         let (mut constraints, mut instances) = (Constraints::new(ir), holders.map(Instance::new));
         constraints.enter(&mut instances[0], first.0);
         constraints.enter(&mut instances[1], second.0);
-        if let (Some(first), Some(second)) = (Access::of(ir, first.0), Access::of(ir, second.0))
-            && first.memref(ir) == second.memref(ir)
-            && has_distinct_elements(first.memref(ir).ty(ir))
-            && is_fixed(ir, first.memref(ir), holders)
+        let ours = element(ir, &mut constraints, &mut instances[0], first.0);
+        if let Some(((memref, ours), (other, theirs))) =
+            ours.zip(element(ir, &mut constraints, &mut instances[1], second.0))
+            && memref == other
+            && has_distinct_elements(memref.ty(ir))
+            && is_fixed(ir, memref, holders)
         {
-            let ours = element(ir, &mut constraints, &mut instances[0], first);
-            for (ours, theirs) in ours.into_iter().zip(element(ir, &mut constraints, &mut instances[1], second)) {
-                constraints.set.add_equality(ours - theirs);
-            }
+            ours.into_iter().zip(theirs).for_each(|(ours, theirs)| constraints.set.add_equality(ours - theirs));
         }
         Self { constraints, instances }
     }
@@ -87,8 +90,19 @@ fn has_distinct_elements(memref: Type) -> bool {
     memref.layout().is_none() || extents.into_iter().try_fold(0, next_free).is_some()
 }
 
-/// The indices of any one element that `access` moves.
-pub fn element(ir: &Ir, constraints: &mut Constraints, instance: &mut Instance, access: Access) -> Vec<Linear> {
+/// The memref that a load or a store accesses, and the indices of any one element that it moves.
+pub fn element(
+    ir: &Ir,
+    constraints: &mut Constraints,
+    instance: &mut Instance,
+    op: Op,
+) -> Option<(Value, Vec<Linear>)> {
+    let Some(access) = Access::of(ir, op) else {
+        let load = op.cast::<memref::Load>(ir).map(|load| (load.memref(ir), load.indices(ir)));
+        let (memref, indices) =
+            load.or_else(|| op.cast::<memref::Store>(ir).map(|store| (store.memref(ir), store.indices(ir))))?;
+        return Some((memref, indices.into_iter().map(|index| constraints.value(instance, index)).collect()));
+    };
     let mut indices = constraints.results(instance, &access.indices(ir));
     let lanes = access.value(ir).ty(ir);
     for (index, &size) in
@@ -100,11 +114,15 @@ pub fn element(ir: &Ir, constraints: &mut Constraints, instance: &mut Instance, 
         }
         *index = index.clone() + lane;
     }
-    indices
+    Some((access.memref(ir), indices))
 }
 
-/// The pairs of one of `first` and one of `second` that may touch the same buffer, and of which one writes.
-pub fn conflicts<'a>(first: &'a [Touch], second: &'a [Touch]) -> impl Iterator<Item = (Op, Op)> + 'a {
+/// One of `first` and one of `second` that may touch the same buffer, of which one writes, and that `is_obstacle`.
+pub fn find_conflict(
+    first: &[Touch],
+    second: &[Touch],
+    mut is_obstacle: impl FnMut(Op, Op) -> bool,
+) -> Option<(Op, Op)> {
     // The touches of `second`, by their buffer (or `None` for any) and by whether only writes are wanted.
     let mut overlapping: FxHashMap<(Option<Buffer>, bool), Vec<Op>> = FxHashMap::default();
     for touch in second {
@@ -113,10 +131,14 @@ pub fn conflicts<'a>(first: &'a [Touch], second: &'a [Touch]) -> impl Iterator<I
             overlapping.entry((buffer, true)).or_default().extend(touch.is_write.then_some(touch.op));
         }
     }
-    first.iter().flat_map(move |touch| {
+    let pairs = first.iter().flat_map(|touch| {
         let keys =
             if touch.buffer == Buffer::Unknown { vec![None] } else { vec![Some(touch.buffer), Some(Buffer::Unknown)] };
         let others = keys.into_iter().filter_map(|buffer| overlapping.get(&(buffer, !touch.is_write))).flatten();
-        others.map(|&other| (touch.op, other)).collect::<Vec<_>>()
-    })
+        others.map(|&other| (touch.op, other))
+    });
+    pairs
+        .enumerate()
+        .find(|&(count, (first, second))| count >= MAX_PAIRS || is_obstacle(first, second))
+        .map(|(_, pair)| pair)
 }

@@ -6,4 +6,4 @@ mod dependence;
 
 pub(super) use buffers::{Buffer, Touch, touches};
 pub(super) use constraints::{Constraints, Instance, is_never_negative};
-pub(super) use dependence::{Dependence, Direction, conflicts, element};
+pub(super) use dependence::{Dependence, Direction, element, find_conflict};

@@ -7,7 +7,7 @@ use terrace_passes::{FrozenPatterns, GreedyConfig, PassContext, PassRegistry, ap
 
 use crate::affine::basis::{inner_sizes, static_size};
 use crate::affine::expand::{add, lift_remainder, multiply};
-use crate::affine::{DelinearizeIndex, LinearizeIndex, composed_apply, folded_expr};
+use crate::affine::{Basis, DelinearizeIndex, LinearizeIndex, Role, composed_apply, folded_expr, role};
 
 pub(super) fn register(registry: &mut PassRegistry) {
     let mut add = |name, summary, populate: fn(&mut PatternSet)| {
@@ -102,13 +102,22 @@ fn affine_strides(rw: &mut Rewriter, sizes: &[Folded]) -> List<Folded> {
     sizes.iter().rev().map(next).collect()
 }
 
+/// The sizes of `basis` that count, unless one is an affine dimension, which a map can neither multiply nor divide by.
+fn symbolic_sizes(ir: &Ir, basis: &Basis) -> Option<List<Folded>> {
+    let sizes = inner_sizes(basis);
+    sizes.iter().filter_map(|size| size.as_value()).all(|size| role(ir, size) != Some(Role::Dim)).then_some(sizes)
+}
+
 fn delinearize_to_apply(op: DelinearizeIndex, rw: &mut Rewriter) -> Option<Rewritten> {
-    let (dividend, divisor) = (AffineExpr::dim(0), AffineExpr::symbol(0));
+    let (sizes, dividend) = (symbolic_sizes(rw, &op.basis(rw))?, AffineExpr::dim(0));
     let (mut rest, mut digits) = (op.linear_index(rw), List::new());
-    for stride in affine_strides(rw, &inner_sizes(&op.basis(rw))).into_iter().rev() {
+    for stride in affine_strides(rw, &sizes).into_iter().rev() {
+        // Composition makes a symbol of it where it can, and then puts it after those of the dividend.
+        let is_symbol = stride.as_value().is_none_or(|stride| role(rw, stride) == Some(Role::Symbol));
+        let (divisor, dims) = if is_symbol { (AffineExpr::dim(1), 2) } else { (AffineExpr::symbol(0), 1) };
         let operands = [rest.into(), stride];
         let [quotient, remainder] =
-            [dividend.floor_div(divisor), dividend % divisor].map(|expr| AffineMap::new(1, 1, &[expr]));
+            [dividend.floor_div(divisor), dividend % divisor].map(|expr| AffineMap::new(dims, 2 - dims, &[expr]));
         digits.push(composed_apply(rw, quotient, &operands));
         rest = composed_apply(rw, remainder, &operands);
     }
@@ -117,12 +126,12 @@ fn delinearize_to_apply(op: DelinearizeIndex, rw: &mut Rewriter) -> Option<Rewri
 }
 
 fn linearize_to_apply(op: LinearizeIndex, rw: &mut Rewriter) -> Option<Rewritten> {
-    let (sizes, mut sum, mut operands) = (inner_sizes(&op.basis(rw)), AffineExpr::constant(0), List::new());
+    let (sizes, mut sum, mut operands) = (symbolic_sizes(rw, &op.basis(rw))?, AffineExpr::constant(0), List::new());
     for (position, digit) in op.multi_index(rw).into_iter().enumerate() {
         let later = (position..sizes.len()).rev().map(|size| AffineExpr::symbol(size as u32));
         let stride = folded_expr(rw, later.fold(1.into(), |product, size| product * size), &sizes);
         sum = sum + AffineExpr::symbol(operands.len() as u32) * AffineExpr::symbol(operands.len() as u32 + 1);
-        operands.extend([stride, digit.into()]);
+        operands.extend([digit.into(), stride]);
     }
     let sum = folded_expr(rw, sum, &operands);
     let sum = index_value(rw, sum);

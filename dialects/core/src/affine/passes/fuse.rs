@@ -5,7 +5,7 @@ use terrace_ir::{Block, InsertionPoint, Ir, Op, Rewriter, Rewritten};
 use terrace_passes::{Options, Pass};
 
 use super::nests::{move_body, remark_dependence, shared_touches};
-use crate::affine::analysis::{Buffer, Dependence, Direction, Touch, conflicts, touches};
+use crate::affine::analysis::{Buffer, Dependence, Direction, Touch, find_conflict, touches};
 use crate::affine::{AppliedMap, For};
 
 /// How far back a partner is looked for, and how many loads and stores a fused loop may have.
@@ -49,12 +49,12 @@ fn partner(ir: &Ir, second: For, mode: Mode) -> Option<For> {
     for op in std::iter::successors(second.previous(ir), |op| op.previous(ir)).take(MAX_DISTANCE) {
         if let Some(first) = op.cast::<For>(ir).filter(|&first| have_same_range(ir, first, second)) {
             let earlier = shared_touches(ir, first);
-            let can_move = conflicts(&earlier, &between).next().is_none() && earlier.len() + later.len() <= MAX_TOUCHES;
+            let can_move =
+                find_conflict(&earlier, &between, |_, _| true).is_none() && earlier.len() + later.len() <= MAX_TOUCHES;
             if can_move && is_worthwhile(&earlier, &later, mode) {
                 let counts = (first.induction_variable(ir), second.induction_variable(ir), Direction::Backward);
-                let is_reversed =
-                    |&(ours, theirs): &(Op, Op)| Dependence::new(ir, (ours, op), (theirs, *second)).may_have([counts]);
-                match conflicts(&earlier, &later).find(is_reversed) {
+                let is_reversed = |ours, theirs| Dependence::new(ir, (ours, op), (theirs, *second)).may_have([counts]);
+                match find_conflict(&earlier, &later, is_reversed) {
                     Some(pair) => remark_dependence(ir, second, "not fused with an earlier loop", pair),
                     None => return Some(first),
                 }

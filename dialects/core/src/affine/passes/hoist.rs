@@ -10,7 +10,9 @@ use crate::affine::{Access, For, If, Parallel, Prefetch};
 
 pub(super) fn hoist_invariants(rw: &mut Rewriter, function: Op) {
     for looping in loops_inside_out(rw, function) {
-        let (traffic, always_runs) = (Traffic::of(rw, looping), looping.trip_count(rw) > Some(0));
+        let traffic = Traffic::of(rw, looping);
+        // An op with unknown effects may be a check that stops the program before the rest of the body runs.
+        let always_runs = looping.trip_count(rw) > Some(0) && !traffic.0.contains_key(&(Some(Buffer::Unknown), true));
         for op in looping.body(rw).ops_without_terminator(rw).collect::<Vec<_>>() {
             if op.walk(rw).all(|inner| is_invariant(rw, inner, op, looping, &traffic))
                 && (always_runs || is_pure(rw, op))

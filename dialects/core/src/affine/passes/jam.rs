@@ -9,7 +9,7 @@ use super::nests::{
 };
 use super::unroll::{split_off_remainder, unrolled_step};
 use crate::affine::For;
-use crate::affine::analysis::{Dependence, Direction, conflicts};
+use crate::affine::analysis::{Dependence, Direction, find_conflict};
 use crate::affine::models::ForModel;
 
 pub(super) fn pass(options: &mut Options) -> impl Pass + use<> {
@@ -46,7 +46,7 @@ fn is_legal(ir: &Ir, op: For) -> bool {
         remark(ir, op, "not unrolled and jammed: each iteration needs the values that the one before it carries");
     } else if !loops_inside_out(ir, *op).into_iter().all(|inner| has_bounds_from_outside(ir, inner, op)) {
         remark(ir, op, "not unrolled and jammed: the bounds of an inner loop change within the nest");
-    } else if let Some(pair) = conflicts(&touches, &touches).find(|&pair| is_reversed(ir, op, pair)) {
+    } else if let Some(pair) = find_conflict(&touches, &touches, |first, second| is_reversed(ir, op, first, second)) {
         remark_dependence(ir, op, "not unrolled and jammed", pair);
     } else {
         return true;
@@ -63,7 +63,7 @@ fn path(ir: &Ir, outer: For, op: Op) -> List<Op> {
 }
 
 /// Whether `second` in a later iteration of `outer` may come to run before `first` in an earlier one.
-fn is_reversed(ir: &Ir, outer: For, (first, second): (Op, Op)) -> bool {
+fn is_reversed(ir: &Ir, outer: For, first: Op, second: Op) -> bool {
     let (ours, theirs) = (path(ir, outer, first), path(ir, outer, second));
     let shared = ours.iter().zip(&theirs).take_while(|(ours, theirs)| ours == theirs && ours.is::<For>(ir)).count();
     let counts: List<Value> = ours[..shared].iter().map(|&inner| For::wrap(inner).induction_variable(ir)).collect();
@@ -131,13 +131,14 @@ impl Jammer {
 
     /// An inner loop carries its values once for each copy.
     fn jam_carrying(&mut self, rw: &mut Rewriter, inner: For) {
-        let (yielded, inits) = (inner.terminator(rw).operands(rw), self.counterparts(rw, *inner, &inner.inits(rw)));
+        let (count, inits) = (inner.result_count(rw), self.counterparts(rw, *inner, &inner.inits(rw)));
         let widened = ForModel.add_carried_values(rw, *inner, &inits, &mut |_, added| added.into());
         let inner = For::wrap(widened.expect("an affine loop can carry more"));
         self.map_counterparts(&inner.iter_args(rw));
         self.map_counterparts(&inner.results(rw));
         self.jam(rw, inner.body(rw));
-        let counterparts = self.counterparts(rw, inner.terminator(rw), &yielded);
-        rw.set_operands(inner.terminator(rw), &[&yielded[..], &counterparts].concat());
+        let yielded = &inner.terminator(rw).operands(rw)[..count];
+        let counterparts = self.counterparts(rw, inner.terminator(rw), yielded);
+        rw.set_operands(inner.terminator(rw), &[yielded, &counterparts].concat());
     }
 }

@@ -56,7 +56,7 @@ pub(super) fn remark(ir: &Ir, op: For, message: &str) {
 /// Says that `op` stays as it is because the order of a pair of ops must be kept.
 pub(super) fn remark_dependence(ir: &Ir, op: For, message: &str, (first, second): (Op, Op)) {
     let (first, second) = (first.name(ir), second.name(ir));
-    remark(ir, op, &format!("{message}: '{second}' would run before a '{first}' that it depends on"));
+    remark(ir, op, &format!("{message}: '{second}' could come before '{first}', on which it may depend"));
 }
 
 /// `count + offset`

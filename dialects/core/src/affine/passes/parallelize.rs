@@ -5,7 +5,7 @@ use terrace_passes::{Options, Pass};
 
 use super::nests::shared_touches;
 use super::reductions::Reduction;
-use crate::affine::analysis::{Dependence, Direction, conflicts};
+use crate::affine::analysis::{Dependence, Direction, find_conflict};
 use crate::affine::{Access, For, Parallel};
 
 pub(super) fn pass(options: &mut Options) -> impl Pass + use<> {
@@ -27,12 +27,11 @@ pub(super) fn pass(options: &mut Options) -> impl Pass + use<> {
 
 fn has_independent_iterations(ir: &Ir, op: For) -> bool {
     let (touches, count) = (shared_touches(ir, op), op.induction_variable(ir));
-    let is_carried = |(first, second)| {
-        Dependence::new(ir, (first, *op), (second, *op)).may_have([(count, count, Direction::Forward)])
-    };
+    let is_carried =
+        |first, second| Dependence::new(ir, (first, *op), (second, *op)).may_have([(count, count, Direction::Forward)]);
     op.step(ir) > 0
         && touches.iter().all(|touch| Access::of(ir, touch.op).is_some())
-        && !conflicts(&touches, &touches).any(is_carried)
+        && find_conflict(&touches, &touches, is_carried).is_none()
 }
 
 /// A carried value whose only use is to be combined with `part` and yielded.

@@ -3,11 +3,13 @@
 use terrace_interfaces::{EffectKind, own_effects};
 use terrace_ir::{Ir, Op, Rewriter, Trait, Value};
 
-use crate::affine::analysis::{Buffer, Dependence, touches};
+use crate::affine::analysis::{Buffer, Dependence, Touch, touches};
 use crate::affine::{Access, If};
 
 /// How many ops are looked at for one access, which keeps the pass linear.
 const SEARCH_BUDGET: usize = 4096;
+/// How many ops asking for one dependence counts as.
+const DEPENDENCE_COST: usize = 32;
 
 pub(super) fn replace_scalars(rw: &mut Rewriter, function: Op) {
     let forwarded_from = forward_to_loads(rw, function, true);
@@ -101,15 +103,20 @@ impl<'a> Search<'a> {
     /// Whether running `op` may write what the access loads, or read what it stores. `holder` is or holds the access.
     fn is_disturbed_by(&mut self, op: Op, holder: Op) -> bool {
         let (ir, access) = (self.ir, self.access);
-        let Some(rest) = self.budget.checked_sub(op.walk(ir).take(self.budget + 1).count()) else { return true };
-        self.budget = rest;
-        touches(ir, op).into_iter().any(|touch| {
-            let is_of_known_kind = Access::of(ir, touch.op).is_some();
-            let matters = touch.is_write != access.is_write() || (touch.is_write && !is_of_known_kind);
-            matters
-                && touch.buffer.may_overlap_for_some_caller(self.buffer)
-                && Dependence::new(ir, (touch.op, op), (access.op(), holder)).may_have([])
-        })
+        let (buffer, size) = (self.buffer, op.walk(ir).take(self.budget + 1).count());
+        let matters = |touch: &Touch| {
+            let may_read = !touch.is_write || Access::of(ir, touch.op).is_none();
+            (if access.is_write() { may_read } else { touch.is_write })
+                && touch.buffer.may_overlap_for_some_caller(buffer)
+        };
+        !self.spend(size)
+            || touches(ir, op).into_iter().filter(matters).any(|touch| {
+                !self.spend(DEPENDENCE_COST) || Dependence::new(ir, (touch.op, op), (access.op(), holder)).may_have([])
+            })
+    }
+
+    fn spend(&mut self, cost: usize) -> bool {
+        self.budget.checked_sub(cost).map(|rest| self.budget = rest).is_some()
     }
 
     /// The store, or else the load, that always runs before this load and has its value.

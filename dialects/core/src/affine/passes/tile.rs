@@ -8,7 +8,7 @@ use super::nests::{
     trip_count_is_multiple,
 };
 use super::tile_sizes::TileSizes;
-use crate::affine::analysis::{Dependence, conflicts};
+use crate::affine::analysis::{Dependence, find_conflict};
 use crate::affine::{AppliedMap, For, If, Yield};
 
 pub(super) fn pass(options: &mut Options) -> impl Pass + use<> {
@@ -50,7 +50,7 @@ fn reversed_pair(ir: &Ir, nest: &[For], sizes: &[i64]) -> Option<(Op, Op)> {
     let crossings: Vec<_> = (0..nest.len()).filter(has_several_tiles).flat_map(crossings).collect();
     let counts: Vec<Value> = nest.iter().map(|op| op.induction_variable(ir)).collect();
     let touches = if crossings.is_empty() { Vec::new() } else { ordered_touches(ir, nest[0]) };
-    conflicts(&touches, &touches).find(|&(first, second)| {
+    find_conflict(&touches, &touches, |first, second| {
         let mut dependence = Dependence::new(ir, (first, *nest[0]), (second, *nest[0]));
         crossings.iter().any(|&(ahead, behind)| dependence.may_cross(&counts, ahead, behind))
     })

@@ -86,7 +86,7 @@ fn footprint(ir: &Ir, outermost: For) -> Option<u64> {
 fn bounding_box(ir: &Ir, access: Access) -> Option<Vec<(i64, i64)>> {
     let (mut constraints, mut instance) = (Constraints::new(ir), Instance::new(access.op()));
     constraints.enter(&mut instance, access.op());
-    let indices = element(ir, &mut constraints, &mut instance, access);
+    let (_, indices) = element(ir, &mut constraints, &mut instance, access.op())?;
     let range = |(index, &size): (_, &i64)| {
         let (set, budget) = (&constraints.set, &mut Budget::default());
         let reached = set.minimize(index, budget).ok().zip(set.maximize(index, budget).ok());

@@ -124,8 +124,10 @@ impl OpSyntax for DmaSyntax {
             parser.expect(Token::Comma)?;
         }
         let mut counts = List::from_slice(&[parse_index(parser)?]);
-        let strides = parser.parse_trailing_operand_list()?;
-        parser.resolve_all(&strides, Type::index(), &mut counts)?;
+        if parser.eat(Token::Comma) {
+            let strides = parser.parse_operand_list(Delimiter::None)?;
+            parser.resolve_all(&strides, Type::index(), &mut counts)?;
+        }
         for (position, (element, name)) in elements.into_iter().zip(names).enumerate() {
             parser.expect(if position == 0 { Token::Colon } else { Token::Comma })?;
             element.finish(parser, state, name)?;
