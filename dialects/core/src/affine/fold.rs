@@ -90,7 +90,12 @@ pub(super) fn loop_bounds(op: For, rw: &mut Rewriter) -> Option<Rewritten> {
 }
 
 fn simpler_bound(ir: &Ir, bound: AppliedMap, extremum: Extremum) -> Option<AppliedMap> {
-    if bound.operands().is_empty() && bound.map().as_single_constant().is_some() {
+    let is_simplest = match (bound.results(), bound.operands()) {
+        ([only], []) => only.is_constant(),
+        ([only], [operand]) => only.as_symbol().is_some() && operand.defining_op(ir).is_none(),
+        _ => false,
+    };
+    if is_simplest {
         return None;
     }
     let simpler = match evaluate_all(bound.map(), &constants_of(ir, &bound)) {
