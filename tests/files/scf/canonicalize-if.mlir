@@ -76,3 +76,15 @@ func.func @regions_of_several_blocks(%c: i1, %a: i32) -> (i32, i32) {
   }
   return %x, %y#1 : i32, i32
 }
+
+// The inner condition is poison just where the outer one keeps it from being looked at.
+func.func @nested_guarding_poison(%x: i32, %amount: i32, %width: i32) {
+  %in_range = arith.cmpi ult, %amount, %width : i32
+  %shifted = arith.shli %x, %amount : i32
+  %wide = arith.cmpi ugt, %shifted, %width : i32
+  scf.if %in_range { scf.if %wide { func.call @mark(%x) : (i32) -> () } }
+  %sum = arith.addi %x, %amount overflow<nsw> : i32
+  %large = arith.cmpi sgt, %sum, %width : i32
+  scf.if %wide { scf.if %large { func.call @mark(%x) : (i32) -> () } }
+  return
+}

@@ -1,6 +1,7 @@
 //! Tests of the pass manager and the pattern drivers, through the public API.
 
 mod drivers;
+mod loops;
 mod manager;
 mod pipelines;
 

@@ -1,13 +1,16 @@
 //! Canonical forms of `scf.if`.
 
-use terrace_dialects_base::arith;
+use terrace_dialects_base::{arith, ub};
 use terrace_interfaces::{PatternSet, constant_value, inline_only_region, inline_region, rebuild_op};
-use terrace_ir::{InsertionPoint, Ir, List, OpState, Region, Rewriter, Rewritten, TypedOp, Use, Value};
+use terrace_ir::{InsertionPoint, Ir, List, Op, OpState, Region, Rewriter, Rewritten, TypedOp, Use, Value};
 
 use super::boolean;
 use crate::scf::access::{block_of, does_nothing, terminator_of};
 use crate::scf::build::types_of;
 use crate::scf::{If, Yield};
+
+/// How many ops are looked at for where poison could come from.
+const POISON_SEARCH_LIMIT: usize = 32;
 
 pub(super) fn populate(patterns: &mut PatternSet) {
     patterns.add(merge_adjacent_ifs);
@@ -103,6 +106,10 @@ fn merge_nested_ifs(op: If, rw: &mut Rewriter) -> Option<Rewritten> {
     {
         return None;
     }
+    // `a and b` is poison if `b` is, even where `a` is false and nothing used to branch on `b`.
+    if has_poison_source(rw, inner.condition(rw)) {
+        return None;
+    }
     let (mut if_both, otherwise) = (op.yielded(rw, true), op.yielded(rw, false));
     let (inner_then, inner_else) = (inner.yielded(rw, true), inner.yielded(rw, false));
     let mut selected = List::new();
@@ -127,6 +134,27 @@ fn merge_nested_ifs(op: If, rw: &mut Rewriter) -> Option<Rewritten> {
     let mut results = merged.results(rw);
     selected.into_iter().zip(selections).for_each(|(position, selection)| results[position] = selection);
     Some(rw.replace(op, results))
+}
+
+/// Whether an op that can make poison is among the nearest ops that `value` is computed from.
+fn has_poison_source(ir: &Ir, value: Value) -> bool {
+    let has_flags = |op: Op| {
+        let flags = op.attribute(ir, "overflowFlags").and_then(|flags| flags.as_dialect()?.1.first()?.as_i64());
+        flags.is_some_and(|bits| bits != 0)
+    };
+    let shifts_by_variable = |op: Op| {
+        (op.is::<arith::ShLI>(ir) || op.is::<arith::ShRSI>(ir) || op.is::<arith::ShRUI>(ir))
+            && constant_value(ir, op.operand(ir, 1)).is_none()
+    };
+    let mut sources: Vec<Op> = value.defining_op(ir).into_iter().collect();
+    for position in 0..POISON_SEARCH_LIMIT {
+        let Some(&op) = sources.get(position) else { break };
+        if op.is::<ub::Poison>(ir) || has_flags(op) || shifts_by_variable(op) {
+            return true;
+        }
+        sources.extend(op.iter_operands(ir).filter_map(|operand| operand.defining_op(ir)));
+    }
+    false
 }
 
 /// if (c) { use(c) } else { use(c) } => if (c) { use(true) } else { use(false) }
