@@ -3,7 +3,9 @@
 fn main() {
     terrace_irdl_build::generate(&[
         "src/affine/affine.irdl",
+        "src/assume/assume.irdl",
         "src/memref/memref.irdl",
+        "src/probes/test.irdl",
         "src/scf/scf.irdl",
         "src/tensor/tensor.irdl",
     ]);

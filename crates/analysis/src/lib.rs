@@ -6,9 +6,13 @@ mod alias;
 mod constants;
 pub mod dataflow;
 mod dead_code;
+mod divisibility;
+mod int_range;
 mod liveness;
 
 pub use alias::{AliasAnalysis, Aliasing, ModRef};
 pub use constants::{Constant, ConstantPropagation};
 pub use dead_code::{DeadCode, MaybeConstant};
+pub use divisibility::DivisibilityAnalysis;
+pub use int_range::IntRangeAnalysis;
 pub use liveness::{Live, Liveness};

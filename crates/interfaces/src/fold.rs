@@ -96,6 +96,27 @@ pub trait Fold: Send + Sync {
 }
 interface!(Fold);
 
+/// An op that can't be folded as a whole, but some of whose results are constant.
+pub trait ConstantResults: Send + Sync {
+    /// The constant of each result that has one.
+    fn constant_results(&self, ir: &Ir, op: Op) -> List<Option<Attribute>>;
+}
+interface!(ConstantResults);
+
+/// Gives the uses of each result that [`ConstantResults`] knows a new constant, made at the insertion point.
+pub fn replace_constant_results(rw: &mut Rewriter, op: Op) -> Option<Rewritten> {
+    let constants = op.interface::<dyn ConstantResults>(rw)?.constant_results(rw, op);
+    let mut rewritten = None;
+    for (result, constant) in op.results(rw).into_iter().zip(constants) {
+        if let Some(constant) = constant.filter(|_| !result.is_unused(rw))
+            && let Some(constant) = materialize_constant(rw, op.def(rw).dialect(), constant, result.ty(rw))
+        {
+            rewritten = Some(rw.replace_all_uses(result, constant.result(rw, 0)));
+        }
+    }
+    rewritten
+}
+
 /// An op that can be simplified by changing its operands or attributes. Tried where [`Fold`] finds nothing.
 pub trait FoldInPlace: Send + Sync {
     /// Simplifies `op`, without creating or erasing any op.
@@ -115,10 +136,14 @@ pub fn materialize_constant(rw: &mut Rewriter, dialect: Name, value: Attribute, 
     rw.context().dialect_interface::<dyn MaterializeConstant>(dialect)?.materialize(rw, value, ty)
 }
 
-/// The constant that a constant-like op gives as `value`.
+/// The constant that a constant-like op gives as `value`, directly or through ops that forward it.
 #[inline]
 pub fn constant_value(ir: &Ir, value: Value) -> Option<Attribute> {
-    let op = value.defining_op(ir).filter(|op| op.has_trait(ir, Trait::ConstantLike))?;
+    let mut op = value.defining_op(ir)?;
+    if op.has_trait(ir, Trait::ForwardsOperand) {
+        op = value.before_forwarding(ir).defining_op(ir)?;
+    }
+    op.has_trait(ir, Trait::ConstantLike).then_some(())?;
     match op.interface::<dyn Fold>(ir)?.fold(ir, op, &[])?[..] {
         [Folded::Constant(constant)] => Some(constant),
         _ => None,

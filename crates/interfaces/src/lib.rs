@@ -4,9 +4,11 @@
 
 mod branch;
 mod call;
+mod divisibility;
 mod effects;
 mod fold;
 mod infer_type;
+mod int_range;
 mod loops;
 mod pattern;
 mod region_branch;
@@ -16,9 +18,11 @@ mod structure;
 
 pub use branch::*;
 pub use call::*;
+pub use divisibility::*;
 pub use effects::*;
 pub use fold::*;
 pub use infer_type::*;
+pub use int_range::*;
 pub use loops::*;
 pub use pattern::*;
 pub use region_branch::*;

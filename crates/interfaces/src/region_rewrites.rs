@@ -190,7 +190,8 @@ fn erase_unused_inputs(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     Some(Rewritten)
 }
 
-fn erase_operands(rw: &mut Rewriter, op: Op, is_erased: impl Fn(usize) -> bool) {
+/// Takes from `op` the operands whose position `is_erased` accepts.
+pub fn erase_operands(rw: &mut Rewriter, op: Op, is_erased: impl Fn(usize) -> bool) {
     let def = op.def(rw);
     let kept_in = |group| op.operand_range(rw, group).filter(|&position| !is_erased(position)).count() as i32;
     let segments =
@@ -203,7 +204,7 @@ fn erase_operands(rw: &mut Rewriter, op: Op, is_erased: impl Fn(usize) -> bool) 
 }
 
 /// Replaces `op` with one that lacks the results that `erased` marks, which must be unused.
-fn erase_results(rw: &mut Rewriter, op: Op, erased: &[bool]) {
+pub fn erase_results(rw: &mut Rewriter, op: Op, erased: &[bool]) {
     let mut state = OpState::like(rw, op);
     let mut marks = erased.iter();
     state.result_types.retain(|_| marks.next() == Some(&false));

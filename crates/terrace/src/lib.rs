@@ -28,6 +28,7 @@ pub mod run;
 pub use defaults::{default_context, default_passes};
 pub use dialect_command::run_dialect_command;
 pub use opt::Opt;
+pub use terrace_analysis as analysis;
 pub use terrace_interfaces as interfaces;
 pub use terrace_interpreter as interpreter;
 pub use terrace_ir as ir;
@@ -45,7 +46,7 @@ pub mod irdl {
 /// The built-in dialects, each with its typed ops.
 pub mod dialects {
     pub use terrace_dialects_base::{arith, builtin, cf, func, index, math, ub};
-    pub use terrace_dialects_core::{affine, memref, scf, tensor};
+    pub use terrace_dialects_core::{affine, assume, memref, scf, tensor};
     pub use terrace_dialects_irdl::irdl;
     pub use terrace_dialects_structured::vector;
 }

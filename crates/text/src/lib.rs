@@ -17,4 +17,4 @@ pub use parse::{
     MAX_REGION_DEPTH, OpParser, Operand, OperandList, ParseResult, Position, Source, Token, parse, parse_attribute,
     parse_type,
 };
-pub use print::{Namer, OpPrinter, PrintOptions, RegionStyle, print, print_summary, print_to_string};
+pub use print::{Annotator, Note, print_annotated, Namer, OpPrinter, PrintOptions, RegionStyle, print, print_summary, print_to_string};

@@ -12,7 +12,7 @@ mod scalar;
 pub mod ub;
 
 use terrace_irdl::StaticDialect;
-use terrace_passes::PassRegistry;
+use terrace_passes::{PassRegistry, RemoveDeadValues};
 
 /// The dialects of this crate.
 pub static DIALECTS: &[&StaticDialect] =
@@ -20,6 +20,10 @@ pub static DIALECTS: &[&StaticDialect] =
 
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {
+    arith::register_range_passes(registry);
+    registry.add_with_options("remove-dead-values", "Erase the values on which no effect depends", |options| {
+        RemoveDeadValues::new(options, |rw, ty| ub::Poison::create(rw, ty).result(rw))
+    });
     registry.add_with_options(
         "arith-expand",
         "Rewrite rounded divisions, extrema and rare conversions with basic arith ops",

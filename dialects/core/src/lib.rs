@@ -3,7 +3,9 @@
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
 pub mod affine;
+pub mod assume;
 pub mod memref;
+pub mod probes;
 pub mod scf;
 pub mod shaped;
 pub mod tensor;
@@ -12,12 +14,14 @@ use terrace_irdl::StaticDialect;
 use terrace_passes::PassRegistry;
 
 /// The dialects of this crate.
-pub static DIALECTS: &[&StaticDialect] = &[&affine::DIALECT, &memref::DIALECT, &scf::DIALECT, &tensor::DIALECT];
+pub static DIALECTS: &[&StaticDialect] =
+    &[&affine::DIALECT, &assume::DIALECT, &memref::DIALECT, &probes::DIALECT, &scf::DIALECT, &tensor::DIALECT];
 
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {
     affine::register_passes(registry);
     memref::register_passes(registry);
+    assume::register_passes(registry);
     scf::register_passes(registry);
     tensor::register_passes(registry);
 }

@@ -38,7 +38,7 @@ impl Callers {
     /// Opens the callables to which `op` refers other than as its `callee`.
     fn open_mentioned(&mut self, ir: &Ir, op: Op, mut callee: Option<Attribute>) {
         // It could be a symbol table, and then there is no telling what the references inside it mean.
-        if !op.def(ir).is_registered() && op.region_count(ir) == 1 {
+        if op.region_count(ir) == 1 && ir.context().dialect(op.def(ir).dialect()).is_none() {
             return self.closed.clear();
         }
         let stored = op.properties(ir).iter().flatten().copied().chain(op.discardable_if_any(ir).map(Attribute::from));

@@ -8,9 +8,9 @@ use terrace_ir::List;
 
 /// Something that is known of a value, a block or any other anchor. Facts only ever grow, by [`Fact::join`]; an anchor
 /// without one has not been reached.
-pub trait Fact: Clone + PartialEq + 'static {
+pub trait Fact: Clone + PartialEq + Send + Sync + 'static {
     /// What the fact is about.
-    type Anchor: Copy + Eq + Hash + 'static;
+    type Anchor: Copy + Eq + Hash + Send + Sync + 'static;
 
     /// What holds if either `self` or `other` does.
     fn join(&self, other: &Self) -> Self;
@@ -40,7 +40,7 @@ type Table<F> = FxHashMap<<F as Fact>::Anchor, Cell<F>>;
 /// The facts that a solver has found, by their type and their anchor.
 #[derive(Default)]
 pub struct Facts {
-    tables: Vec<Box<dyn Any>>,
+    tables: Vec<Box<dyn Any + Send + Sync>>,
 }
 
 impl Facts {

@@ -54,6 +54,8 @@ traits! {
     Idempotent,
     /// op(op(x)) = x.
     Involution,
+    /// Its only result is its first operand, unchanged. Matching of constants and producers sees through it.
+    ForwardsOperand,
     /// Applies a scalar function to each element of its vector or tensor operands.
     Elementwise,
     /// Neither reads nor writes memory.

@@ -1,6 +1,7 @@
 //! Reading a value and its uses.
 
 use super::{Block, Op, Region, TypedOp, Value};
+use crate::Trait;
 use crate::storage::NONE;
 use crate::{Ir, List, Location, Type};
 
@@ -83,10 +84,27 @@ impl Value {
         (data.argument == NONE).then(|| Op::at(ir, data.owner))
     }
 
-    /// The op whose result it is, if that is a `T`.
+    /// The op whose result it is, if that is a `T`. If that op has just one result, ops with
+    /// [`Trait::ForwardsOperand`] may stand between it and this value.
     #[inline]
     pub fn defined_by<T: TypedOp>(self, ir: &Ir) -> Option<T> {
-        self.defining_op(ir)?.cast(ir)
+        let op = self.defining_op(ir)?;
+        op.cast(ir).or_else(|| {
+            op.has_trait(ir, Trait::ForwardsOperand).then_some(())?;
+            self.before_forwarding(ir).defining_op(ir).filter(|origin| origin.result_count(ir) == 1)?.cast(ir)
+        })
+    }
+
+    /// The same value as it was before ops with [`Trait::ForwardsOperand`] passed it on.
+    #[inline]
+    pub fn before_forwarding(self, ir: &Ir) -> Self {
+        // In a graph region the chain can be a cycle.
+        const LONGEST_CHAIN: usize = 32;
+        let forwarded = |value: &Self| {
+            let op = value.defining_op(ir).filter(|op| op.has_trait(ir, Trait::ForwardsOperand))?;
+            op.iter_operands(ir).next()
+        };
+        std::iter::successors(Some(self), forwarded).take(LONGEST_CHAIN).last().unwrap_or(self)
     }
 
     /// The block whose argument it is.

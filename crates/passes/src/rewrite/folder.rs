@@ -114,7 +114,7 @@ impl Folder {
 }
 
 fn key_of(ir: &Ir, op: Op) -> Option<Key> {
-    let result = op.iter_results(ir).next()?;
+    let result = op.iter_results(ir).next().filter(|_| op.has_trait(ir, Trait::ConstantLike))?;
     let value = constant_value(ir, result)?;
     Some((home_of(ir, op.parent_block(ir)?), op.def(ir).dialect(), value, result.ty(ir)))
 }

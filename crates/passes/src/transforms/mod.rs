@@ -4,19 +4,22 @@ mod canonicalize;
 mod cse;
 mod hoist;
 mod reconcile_casts;
+mod remove_dead_values;
 mod sccp;
 mod sink;
 mod strip_debuginfo;
 mod symbol_dce;
 mod symbol_privatize;
+mod view_op_graph;
 
 use canonicalize::Canonicalize;
 pub use cse::{CseCounts, eliminate_common_subexpressions};
 pub use hoist::hoist_loop_invariant_code;
 pub use reconcile_casts::reconcile_unrealized_casts;
-pub use sccp::replace_constant_values;
+pub use remove_dead_values::RemoveDeadValues;
 pub(crate) use symbol_dce::{is_exported, referenced_symbols};
 use symbol_privatize::SymbolPrivatize;
+use view_op_graph::ViewOpGraph;
 
 use crate::PassRegistry;
 use crate::inline::Inline;
@@ -35,4 +38,5 @@ pub fn register_passes(registry: &mut PassRegistry) {
     registry.add("strip-debuginfo", "Make every location unknown", strip_debuginfo::run).titled("StripDebugInfo");
     registry.add("symbol-dce", "Erase the symbols that nothing can reach", symbol_dce::run).titled("SymbolDCE");
     registry.add_with_options("symbol-privatize", "Make the symbols of the top level private", SymbolPrivatize::new);
+    registry.add_with_options("view-op-graph", "Write the ops as a Graphviz graph to standard error", ViewOpGraph::new);
 }

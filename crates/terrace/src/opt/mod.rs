@@ -1,5 +1,6 @@
 //! The `opt` command: read, verify, run passes, print.
 
+mod annotations;
 mod dump;
 mod expectations;
 mod listings;

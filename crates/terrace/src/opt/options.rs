@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use terrace_passes::{PassRegistry, Pipeline};
 use terrace_text::PrintOptions;
 
+use super::annotations::PrintedAnalysis;
 use super::dump::DumpOptions;
 use super::expectations::Checked;
 use crate::driver::{CommandLine, InputOptions, Stop};
@@ -17,6 +18,7 @@ pub(super) struct OptOptions {
     pub input: InputOptions,
     pub output: Option<String>,
     pub print: PrintOptions,
+    pub printed_analysis: Option<PrintedAnalysis>,
     pub dump: DumpOptions,
     /// The name and options of each pass that was given as a flag.
     passes: RefCell<Vec<(&'static str, String)>>,
@@ -60,6 +62,7 @@ impl OptOptions {
             this.output = Some(path.into())
         });
         declare_printing(&mut this.print, &mut flags);
+        flags.value("print-analysis", "NAME", PrintedAnalysis::HELP, |analysis| this.printed_analysis = Some(analysis));
 
         flags.section("Passes");
         flags.switch("list-passes", "List the passes and their options, and exit", &mut this.lists_passes);

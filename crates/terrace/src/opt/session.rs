@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 
 use terrace_ir::{Diagnostic, Ir, Op, Severity, verify};
 use terrace_passes::{PassManager, Pipeline};
-use terrace_text::{PrintOptions, print};
+use terrace_text::{PrintOptions, print_annotated};
 
 use super::expectations::Expectations;
 use super::listings;
@@ -64,7 +64,9 @@ impl<'a> Session<'a> {
         if let Some(module) = module {
             let is_invalid = !self.options.verifies_each && verify(ir, module).is_err();
             let options = PrintOptions { generic: self.options.print.generic || is_invalid, ..self.options.print };
-            self.timer.time("Output", || self.output.write_with(|out| print(ir, module, &options, out)))?;
+            let notes = self.options.printed_analysis.filter(|_| !is_invalid).map(|analysis| analysis.run(ir, module));
+            let print = || self.output.write_with(|out| print_annotated(ir, module, &options, notes.as_deref(), out));
+            self.timer.time("Output", print)?;
         }
         Ok(!diagnostics.iter().any(is_error))
     }

@@ -4,6 +4,7 @@
 //! which is what lets threads share the work.
 
 mod aliases;
+mod annotations;
 mod census;
 mod names;
 mod op_printer;
@@ -17,6 +18,7 @@ use std::io;
 use terrace_ir::{AttrPrintOptions, AttrPrinter, Ir, Op, Trait};
 
 use aliases::{Aliases, FileHooks, Survey, SurveyHooks};
+pub use annotations::{Annotator, Note};
 use census::Census;
 pub use names::Namer;
 use names::Names;
@@ -44,6 +46,7 @@ struct Plan<'a> {
     options: PrintOptions,
     names: &'a Names,
     aliases: &'a Aliases,
+    annotator: Option<&'a dyn Annotator>,
 }
 
 impl Plan<'_> {
@@ -56,6 +59,17 @@ impl Plan<'_> {
 /// Writes `op` and a newline, as `mlir-opt` does. Unless the scope is local, an op without a parent is a whole file: it
 /// comes with aliases, resources and an empty last line. The text is streamed, so `out` needs no buffer.
 pub fn print(ir: &Ir, op: Op, options: &PrintOptions, out: &mut dyn io::Write) -> io::Result<()> {
+    print_annotated(ir, op, options, None, out)
+}
+
+/// Like [`print`], with the notes of `annotator` as comments at the ends of the lines.
+pub fn print_annotated(
+    ir: &Ir,
+    op: Op,
+    options: &PrintOptions,
+    annotator: Option<&dyn Annotator>,
+    out: &mut dyn io::Write,
+) -> io::Result<()> {
     let is_file = !options.local_scope && op.parent_op(ir).is_none();
     let pool = parallel::pool_for(ir, op);
     let name_values = || Names::new(ir, naming_root(ir, op, options), options.generic);
@@ -68,7 +82,7 @@ pub fn print(ir: &Ir, op: Op, options: &PrintOptions, out: &mut dyn io::Write) -
         None => (name_values(), choose_aliases()),
     };
 
-    let plan = Plan { ir, options: *options, names: &names, aliases: &aliases };
+    let plan = Plan { ir, options: *options, names: &names, aliases: &aliases, annotator };
     let mut hooks = FileHooks::new(&aliases);
     let mut printer = OpPrinter::new(plan, plan.attr_printer().with_hooks(&mut hooks).with_sink(out));
     printer.pool = pool.filter(|_| !census.needs_one_thread);
@@ -117,7 +131,7 @@ fn naming_root(ir: &Ir, op: Op, options: &PrintOptions) -> Op {
 /// Goes through the motions of printing `op`, to learn which of the things that can have an alias are printed.
 fn survey(ir: &Ir, op: Op, options: &PrintOptions) -> Aliases {
     let survey = RefCell::new(Survey::default());
-    let plan = Plan { ir, options: *options, names: &Names::default(), aliases: &Aliases::default() };
+    let plan = Plan { ir, options: *options, names: &Names::default(), aliases: &Aliases::default(), annotator: None };
     let (mut hooks, mut nowhere) = (SurveyHooks(&survey), io::sink());
     let mut printer = OpPrinter::new(plan, plan.attr_printer().with_hooks(&mut hooks).with_sink(&mut nowhere));
     printer.survey = Some(&survey);

@@ -102,7 +102,9 @@ impl OpPrinter<'_> {
         let ir = self.ir();
         let default_dialect = region.parent_op(ir).and_then(|op| op.def(ir).default_dialect());
         let outer_dialect = std::mem::replace(&mut self.place.default_dialect, default_dialect);
-        self.text("{\n");
+        self.text("{");
+        self.annotate(|annotator| region.entry_block(ir).map_or(Vec::new(), |entry| annotator.block_notes(ir, entry)));
+        self.text("\n");
         for (position, block) in region.blocks(ir).enumerate() {
             let is_entry = position == 0;
             if !is_entry
@@ -133,6 +135,8 @@ impl OpPrinter<'_> {
     pub(super) fn line(&mut self, op: Op) {
         self.indentation();
         self.op(op);
+        let ir = self.ir();
+        self.annotate(|annotator| annotator.op_notes(ir, op));
         self.text("\n");
         self.flush_if_full();
     }
@@ -161,6 +165,9 @@ impl OpPrinter<'_> {
             }
         }
         self.comma_separated(predecessors, Self::successor);
+        if !is_entry {
+            self.annotate(|annotator| annotator.block_notes(ir, block));
+        }
         self.text("\n");
     }
 }

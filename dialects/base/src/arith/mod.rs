@@ -7,12 +7,15 @@ mod expand;
 mod fold;
 mod predicates;
 mod reduction;
+mod range_passes;
+mod ranges;
 mod speculation;
 mod syntax;
 mod verify;
 
 pub use build::{Constants, constant, constant_float, constant_index, constant_int, index_value};
 pub(crate) use expand::Expand;
+pub(crate) use range_passes::register_range_passes;
 use terrace_interfaces::{Canonicalize, InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};
 pub(crate) use verify::verify_one_side_is_index;
@@ -28,6 +31,7 @@ fn bind(natives: &mut Natives) {
     speculation::bind(natives);
     crate::scalar::semantics::bind(natives, eval::SEMANTICS);
     fold::bind(natives);
+    ranges::bind(natives);
     natives.model::<dyn Canonicalize>("arith", &canonicalize::populate);
     natives.model::<dyn MaterializeConstant>("arith", &Constants);
     natives.model::<dyn Inliner>("arith", &InlineAnywhere);

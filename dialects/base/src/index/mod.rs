@@ -4,6 +4,7 @@ mod canonicalize;
 mod eval;
 mod fold;
 mod names;
+mod ranges;
 
 use terrace_interfaces::{Canonicalize, InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_ir::{Attribute, Op, Rewriter, Type};
@@ -19,6 +20,7 @@ fn bind(natives: &mut Natives) {
     names::bind(natives);
     crate::scalar::semantics::bind(natives, eval::SEMANTICS);
     fold::bind(natives);
+    ranges::bind(natives);
     natives.model::<dyn Canonicalize>("index", &canonicalize::populate);
     natives.model::<dyn MaterializeConstant>("index", &Constants);
     natives.model::<dyn Inliner>("index", &InlineAnywhere);

@@ -4,4 +4,5 @@ pub(crate) mod emitter;
 pub(crate) mod folding;
 pub(crate) mod identities;
 pub(crate) mod integer;
+pub(crate) mod ranges;
 pub(crate) mod semantics;

@@ -16,6 +16,7 @@ mod loops;
 mod maps;
 mod models;
 mod passes;
+mod ranges;
 mod syntax;
 mod validity;
 mod verify;
@@ -46,6 +47,7 @@ fn bind(natives: &mut Natives) {
     syntax::bind(natives);
     bind_verifiers(natives);
     bind_folds(natives);
+    ranges::bind(natives);
     natives.model::<dyn LoopLike>(For::NAME, &models::ForModel);
     natives.model::<dyn RegionBranch>(For::NAME, &models::ForModel);
     natives.model::<dyn ConditionallySpeculatable>(For::NAME, &models::ForModel);

@@ -1,8 +1,7 @@
 //! Taking a view apart with `extract_strided_metadata`, and putting it together with `reinterpret_cast`.
 
-use terrace_dialects_base::arith;
-use terrace_interfaces::{Folded, InferType, PatternSet, Slice};
-use terrace_ir::{DYNAMIC, Ir, List, OpState, Rewriter, Rewritten, Type, TypedOp};
+use terrace_interfaces::{ConstantResults, Folded, InferType, PatternSet, Slice, replace_constant_results};
+use terrace_ir::{Attribute, DYNAMIC, Ir, List, Op, OpState, Rewriter, Rewritten, Type, TypedOp};
 use terrace_irdl::Natives;
 
 use super::fold::fold_casts;
@@ -11,6 +10,7 @@ use crate::shaped::{fold_constants, replace_with_cast, same_slice, slice_of, sta
 
 pub(super) fn bind(natives: &mut Natives) {
     natives.model::<dyn InferType>(ExtractStridedMetadata::NAME, &MetadataTypes);
+    natives.model::<dyn ConstantResults>(ExtractStridedMetadata::NAME, &StaticMetadata);
 }
 
 pub(super) fn populate(patterns: &mut PatternSet) {
@@ -60,17 +60,20 @@ impl ExtractStridedMetadata {
     }
 }
 
+struct StaticMetadata;
+
+impl ConstantResults for StaticMetadata {
+    fn constant_results(&self, ir: &Ir, op: Op) -> List<Option<Attribute>> {
+        let Slice { offsets, sizes, strides } = ExtractStridedMetadata::wrap(op).view(ir);
+        let known = [offsets, sizes, strides].map(|list| static_sizes(&list)).concat();
+        let numbers = known.into_iter().map(|number| (number != DYNAMIC).then(|| Attribute::index(number)));
+        std::iter::once(None).chain(numbers).collect()
+    }
+}
+
 /// What the type of the source tells becomes a constant. After that, a cast of the source has no more to say.
 pub(super) fn static_metadata(op: ExtractStridedMetadata, rw: &mut Rewriter) -> Option<Rewritten> {
-    let Slice { offsets, sizes, strides } = op.view(rw);
-    let known = [offsets, sizes, strides].map(|list| static_sizes(&list)).concat();
-    let mut rewritten = None;
-    for (&result, number) in op.results(rw)[1..].iter().zip(known) {
-        if number != DYNAMIC && !result.is_unused(rw) {
-            let constant = arith::constant_index(rw, number);
-            rewritten = Some(rw.replace_all_uses(result, constant));
-        }
-    }
+    let rewritten = replace_constant_results(rw, op.into());
     let is_strided = |cast: Cast| cast.source(rw).ty(rw).strides_and_offset().is_some();
     let can_skip_cast = op.source(rw).defined_by(rw).is_some_and(is_strided);
     can_skip_cast.then(|| fold_casts(rw, op.into(), None)).flatten().or(rewritten)

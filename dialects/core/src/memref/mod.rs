@@ -27,7 +27,10 @@ pub(crate) use passes::register_passes;
 pub use passes::{add_alias_patterns, add_metadata_patterns, source_indices};
 pub use storage::allocated_layout;
 use terrace_dialects_base::arith;
-use terrace_interfaces::{Canonicalize, ConditionallySpeculatable, InlineAnywhere, Inliner, MaterializeConstant};
+use terrace_interfaces::{
+    Canonicalize, ConditionallySpeculatable, InferIntRange, InlineAnywhere, Inliner, MaterializeConstant,
+    range_of_dimension,
+};
 use terrace_irdl::{Natives, StaticDialect};
 
 use crate::shaped;
@@ -48,6 +51,7 @@ fn bind(natives: &mut Natives) {
     verify::bind(natives);
     verify_views::bind(natives);
     natives.model::<dyn ConditionallySpeculatable>("memref.dim", &shaped::SpeculatableInRange);
+    natives.model::<dyn InferIntRange>("memref.dim", &range_of_dimension);
     natives.model::<dyn Canonicalize>("memref", &canonicalize::populate);
     natives.model::<dyn Inliner>("memref", &InlineAnywhere);
     natives.model::<dyn MaterializeConstant>("memref", &arith::Constants);

@@ -18,7 +18,10 @@ pub(crate) use interpret::insert_into;
 pub use subsets::add_subset_patterns;
 pub(crate) use subsets::register_passes;
 use terrace_dialects_base::arith;
-use terrace_interfaces::{Canonicalize, ConditionallySpeculatable, InlineAnywhere, Inliner, MaterializeConstant};
+use terrace_interfaces::{
+    Canonicalize, ConditionallySpeculatable, InferIntRange, InlineAnywhere, Inliner, MaterializeConstant,
+    range_of_dimension,
+};
 use terrace_irdl::{Natives, StaticDialect};
 
 use crate::shaped;
@@ -33,6 +36,7 @@ fn bind(natives: &mut Natives) {
     fold::bind(natives);
     verify::bind(natives);
     natives.model::<dyn ConditionallySpeculatable>("tensor.dim", &shaped::SpeculatableInRange);
+    natives.model::<dyn InferIntRange>("tensor.dim", &range_of_dimension);
     natives.model::<dyn Canonicalize>("tensor", &canonicalize::populate);
     natives.model::<dyn Inliner>("tensor", &InlineAnywhere);
     natives.model::<dyn MaterializeConstant>("tensor", &fold::Constants);
