@@ -17,4 +17,7 @@ pub use parse::{
     MAX_REGION_DEPTH, OpParser, Operand, OperandList, ParseResult, Position, Source, Token, parse, parse_attribute,
     parse_type,
 };
-pub use print::{Annotator, Note, print_annotated, Namer, OpPrinter, PrintOptions, RegionStyle, print, print_summary, print_to_string};
+pub use print::{
+    Annotator, Namer, Note, OpPrinter, PrintOptions, RegionStyle, print, print_annotated, print_summary,
+    print_to_string,
+};
