@@ -78,7 +78,7 @@ fn trouble_with_files_takes_one_line() {
         (&["-o", "absent/out"], "cannot write 'absent/out': no such file or directory"),
         (&["-o", "."], "cannot write '.': is a directory"),
     ] {
-        assert_eq!(error_of(opt(&folder, arguments, "")), format!("terrace-opt: error: {problem}\n"));
+        assert_eq!(error_of(opt(&folder, arguments, "")), format!("terrace opt: error: {problem}\n"));
     }
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
@@ -86,7 +86,7 @@ fn trouble_with_files_takes_one_line() {
     let long = format!("module attributes {{a.b = \"{}\"}} {{}}", "x".repeat(1 << 20));
     assert_eq!(
         error_of(opt_with(&folder, &[], &long, writer)),
-        "terrace-opt: error: cannot write '<stdout>': broken pipe\n"
+        "terrace opt: error: cannot write '<stdout>': broken pipe\n"
     );
 }
 
