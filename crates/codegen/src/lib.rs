@@ -1,6 +1,6 @@
 //! Compiles a function, and all that it reaches, to native code with Cranelift.
 //!
-//! The input has unstructured control flow: func, cf, arith, math, index, ub, memref and `vector.print`. A scalar op
+//! The input has ops of func, cf, scf, arith, math, index, ub, memref and `vector.print`. A scalar op
 //! that has no instructions of its own, such as one on `f128` or of a user's dialect, calls its `ScalarSemantics`.
 //!
 //! Each value is a list of machine values, its *parts* (`repr.rs`). Each function takes the running `Process` first

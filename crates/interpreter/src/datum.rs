@@ -37,6 +37,12 @@ impl Datum {
         ApInt::from_i64(64, value).into()
     }
 
+    /// Whether it is poison as a whole.
+    #[inline]
+    pub fn is_poison(&self) -> bool {
+        matches!(self, Self::Scalar(Scalar::Poison))
+    }
+
     /// The number or the poison, if it is one.
     pub fn as_scalar(&self) -> Option<&Scalar> {
         if let Self::Scalar(scalar) = self { Some(scalar) } else { None }

@@ -124,7 +124,8 @@ impl Machine<'_> {
     #[inline]
     pub(crate) fn execute(&mut self, op: Op) -> Outcome<Next> {
         let ir = self.ir;
-        let results = match self.plans.plan(ir, op)? {
+        let plan = self.plans.plan(ir, op)?;
+        let results = match plan {
             Plan::Model(model) => self.run_model(model, op)?,
             Plan::Select(select, scalars) => self.select(select, scalars, op)?,
             Plan::Scalars(scalars) => self.map_scalars(scalars, op)?,
@@ -145,6 +146,9 @@ impl Machine<'_> {
                 results.len()
             )));
         }
+        if results.iter().any(Datum::is_poison) && op.region_count(ir) == 0 && !matches!(plan, Plan::Call(..)) {
+            self.note_poison(op, None);
+        }
         op.iter_results(ir).zip(results).for_each(|(result, datum)| self.set(result, datum));
         Ok(if op.has_trait(ir, Trait::Terminator) { Next::Parent } else { Next::Op })
     }
@@ -156,9 +160,21 @@ impl Machine<'_> {
             self.memory.leave_scope(scope, op.location(ir));
         }
         let is_pure = || op.has_trait(ir, Trait::NoMemoryEffect) || op.has_trait(ir, Trait::AlwaysSpeculatable);
-        match results {
-            Err(fault) if fault.is_poison() && is_pure() => Ok(smallvec![Datum::POISON; op.result_count(ir)]),
-            results => results,
+        let Some(reason) = results.as_ref().err().and_then(Fault::poison_reason).filter(|_| is_pure()) else {
+            return results;
+        };
+        self.note_poison(op, Some(reason));
+        Ok(smallvec![Datum::POISON; op.result_count(ir)])
+    }
+
+    /// Remembers `op`, which gave poison, unless it only passed that on.
+    #[cold]
+    fn note_poison(&mut self, op: Op, reason: Option<&str>) {
+        // A tensor that the op has moved reads as poison, whatever it was.
+        let can_move = |operand: Value| operand.ty(self.ir).is_tensor() || operand.ty(self.ir).is_vector();
+        let passes_on = op.iter_operands(self.ir).any(|operand| self.get(operand).is_poison() && !can_move(operand));
+        if !passes_on && self.latest_poison.as_ref().is_none_or(|(latest, _)| *latest != op || reason.is_some()) {
+            self.latest_poison = Some((op, reason.map(str::to_owned)));
         }
     }
 
@@ -222,7 +238,7 @@ impl Machine<'_> {
         {
             *constant = match self.get(operand) {
                 Datum::Scalar(Scalar::Int(value)) => Some(Attribute::integer(operand.ty(ir), value.clone())),
-                Datum::Scalar(Scalar::Poison) => return Err(Fault::undefined("branches on poison")),
+                Datum::Scalar(Scalar::Poison) => return Err(Fault::poison("branches on poison")),
                 _ => None,
             };
         }

@@ -115,7 +115,7 @@ impl Machine<'_> {
                 (self.memory.address(memref), memref.layout(), bytes(&self.memory.elements(memref)?)?)
             }
             (_, Datum::Shaped(tensor)) => (0, tensor.layout(), bytes(tensor)?),
-            _ => return Err(Fault::undefined("uses a memref that is poison")),
+            _ => return Err(Fault::poison("passes poison to an external function")),
         };
         Ok(Argument::Array(Array::new(address, layout.clone(), bytes)))
     }
@@ -125,7 +125,7 @@ impl Machine<'_> {
         let unprintable = || Fault::unsupported(format!("cannot print '{ty}'"));
         let (stored, kind) = ScalarType::of(ty).zip(number_kind(ty)).ok_or_else(unprintable)?;
         if *scalar == Scalar::Poison {
-            return Err(Fault::undefined("prints poison, or memory that was never written"));
+            return Err(Fault::poison("prints poison, or memory that was never written"));
         }
         let mut bytes = vec![0; stored.size()];
         stored.write(scalar, &mut bytes);
@@ -137,7 +137,7 @@ fn word(datum: &Datum) -> Outcome<u64> {
     match datum.as_scalar() {
         Some(Scalar::Int(value)) => Ok(value.low_u64()),
         Some(Scalar::Float(value)) => Ok(value.to_bits() as u64),
-        _ => Err(Fault::undefined("passes poison to an external function")),
+        _ => Err(Fault::poison("passes poison to an external function")),
     }
 }
 
@@ -146,9 +146,7 @@ fn defined_bytes(array: &Shaped, element: Type) -> Outcome<Vec<u8>> {
     if let Some((_, indices)) =
         array.elements().iter().zip(array.layout().indices()).find(|(one, _)| **one == Scalar::Poison)
     {
-        return Err(Fault::undefined(format!(
-            "passes on the element {indices:?}, which is poison or was never written"
-        )));
+        return Err(Fault::poison(format!("passes on the element {indices:?}, which is poison or was never written")));
     }
     let mut bytes = vec![0; array.elements().len() * ty.size()];
     bytes.chunks_exact_mut(ty.size()).zip(array.elements()).for_each(|(bytes, element)| ty.write(element, bytes));

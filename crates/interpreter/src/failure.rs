@@ -93,12 +93,22 @@ impl Fault {
         self
     }
 
-    pub(crate) fn is_poison(&self) -> bool {
-        matches!(*self.0, State::Poison(_))
+    /// Its message, if it is a [`Fault::poison`].
+    pub(crate) fn poison_reason(&self) -> Option<&str> {
+        if let State::Poison(reason) = &*self.0 { Some(reason) } else { None }
     }
 
-    pub(crate) fn at(self, ir: &Ir, op: Op) -> Self {
-        Self(Box::new(State::Located(self.into_failure(ir, op))))
+    /// Gives it the location of `op`. One that is about poison gets a note on where poison last arose, and why.
+    #[cold]
+    pub(crate) fn at(self, ir: &Ir, op: Op, latest_poison: Option<&(Op, Option<String>)>) -> Self {
+        let origin = latest_poison.filter(|_| self.poison_reason().is_some());
+        let mut failure = self.into_failure(ir, op);
+        if let Some((source, reason)) = origin {
+            let reason = reason.as_ref().map_or(String::new(), |reason| format!(": it {reason}"));
+            let note = format!("poison last arose at this '{}'{reason}", source.name(ir));
+            failure.diagnostic = failure.diagnostic.with_note(source.location(ir), note);
+        }
+        Self(Box::new(State::Located(failure)))
     }
 
     /// The failure, at `op` unless it has a location already.

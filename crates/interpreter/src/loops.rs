@@ -14,8 +14,8 @@ pub fn for_each_point(
     if lower.iter().zip(upper).any(|(lower, upper)| lower >= upper) {
         return Ok(());
     }
-    if let Some(step) = steps.iter().find(|&&step| step < 1) {
-        return Err(Fault::undefined(format!("has the step {step}, which is not positive")));
+    if steps.iter().any(|&step| step < 1) {
+        return Err(Fault::undefined("has a step that is not positive"));
     }
     let mut point = Extents::from(lower);
     loop {

@@ -15,6 +15,8 @@ pub struct Machine<'a> {
     pub(crate) memory: &'a mut Memory,
     pub(crate) plans: &'a mut Plans,
     pub(crate) out: &'a mut dyn Write,
+    /// The op that last made poison out of what was none, and why if that is known.
+    pub(crate) latest_poison: Option<(Op, Option<String>)>,
     /// The values of all calls in progress; those of the innermost start at `frame`.
     values: Vec<Datum>,
     frame: usize,
@@ -33,7 +35,19 @@ impl<'a> Machine<'a> {
         limits: Limits,
         stack_limit: StackLimit,
     ) -> Self {
-        Self { ir, memory, plans, out, values: Vec::new(), frame: 0, limits, steps: 0, call_depth: 0, stack_limit }
+        Self {
+            ir,
+            memory,
+            plans,
+            out,
+            latest_poison: None,
+            values: Vec::new(),
+            frame: 0,
+            limits,
+            steps: 0,
+            call_depth: 0,
+            stack_limit,
+        }
     }
 
     /// The program.
@@ -107,7 +121,8 @@ impl<'a> Machine<'a> {
             self.set(block.argument(ir, position), argument);
         }
         for op in block.ops(ir) {
-            match self.count_step().and_then(|()| self.execute(op)).map_err(|fault| fault.at(ir, op))? {
+            let next = self.count_step().and_then(|()| self.execute(op));
+            match next.map_err(|fault| fault.at(ir, op, self.latest_poison.as_ref()))? {
                 Next::Op => {}
                 Next::Block(successor) => {
                     return Ok((Some(op.successor(ir, successor)), self.forwarded(op, successor)));

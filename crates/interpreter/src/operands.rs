@@ -24,7 +24,7 @@ impl Machine<'_> {
 
     /// An `i1` that decides where control goes.
     pub fn condition(&self, value: Value) -> Outcome<bool> {
-        self.int(value).map(|holds| !holds.is_zero()).map_err(|_| Fault::undefined("branches on poison"))
+        self.int(value).map(|holds| !holds.is_zero()).map_err(|_| Fault::poison("branches on poison"))
     }
 
     /// An index.

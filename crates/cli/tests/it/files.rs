@@ -14,6 +14,7 @@ fn files_print_what_is_expected() {
     let filter = std::env::var("FILTER").unwrap_or_default();
     let mut files = mlir_files(&root);
     files.retain(|file| file.strip_prefix(&root).unwrap().to_string_lossy().contains(&filter));
+    files.retain(|file| cfg!(feature = "jit") || !file.starts_with(root.join("run")));
     assert!(!files.is_empty(), "no file under {} matches '{filter}'", root.display());
     let failed: Vec<_> = files.iter().filter(|file| std::panic::catch_unwind(|| check(file)).is_err()).collect();
     assert!(failed.is_empty(), "{} of {} files failed: {failed:#?}", failed.len(), files.len());

@@ -1,6 +1,11 @@
 //! Tests of the `terrace` command.
 
+#[cfg(feature = "jit")]
+mod differential;
 mod examples;
 mod files;
+mod interpreter;
+#[cfg(all(feature = "jit", target_os = "linux"))]
+mod shared_libraries;
 #[cfg(unix)]
 mod streams;

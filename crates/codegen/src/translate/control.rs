@@ -5,7 +5,7 @@ use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, TrapCode, types
 use terrace_dialects_base::{cf, func, ub};
 use terrace_dialects_core::memref;
 use terrace_interfaces::Branch;
-use terrace_ir::{Attribute, DominatorTree, List, Op, Region, Type, TypedOp};
+use terrace_ir::{ApInt, Attribute, DominatorTree, List, Op, Region, Type, TypedOp, Value};
 use terrace_runtime::native::Service;
 
 use super::{Parts, Rule, Translator};
@@ -23,7 +23,7 @@ pub(super) static RULES: &[Rule] = &[
     Rule(ub::Unreachable::NAME, unreachable),
 ];
 
-fn block_arguments(parts: &[clif::Value]) -> List<BlockArg> {
+pub(super) fn block_arguments(parts: &[clif::Value]) -> List<BlockArg> {
     parts.iter().copied().map(BlockArg::Value).collect()
 }
 
@@ -44,6 +44,21 @@ impl Translator<'_, '_> {
 
     pub(super) fn jump(&mut self, block: clif::Block, arguments: &[clif::Value]) {
         self.b.ins().jump(block, &block_arguments(arguments));
+    }
+
+    /// Jumps by an integer of at most 64 bits. Gives the new blocks that it jumps to: the default, and one for each case.
+    pub(super) fn jump_by_table(&mut self, flag: clif::Value, cases: impl Iterator<Item = u64>) -> Vec<clif::Block> {
+        let (mut table, mut targets) = (cranelift_frontend::Switch::new(), vec![self.b.create_block()]);
+        for case in cases.map(u128::from) {
+            let target = self.b.create_block();
+            targets.push(target);
+            if !table.entries().contains_key(&case) {
+                table.set_entry(case, target);
+            }
+        }
+        let flag = self.resize(flag, types::I64);
+        table.emit(&mut self.b, flag, targets[0]);
+        targets
     }
 
     /// Emits a region of the current op in line, and gives what its terminators hand back, which has the types `results`.
@@ -80,7 +95,7 @@ impl Translator<'_, '_> {
     }
 }
 
-fn leave_region(t: &mut Translator, op: Op) -> Compiled<Parts> {
+pub(super) fn leave_region(t: &mut Translator, op: Op) -> Compiled<Parts> {
     t.jump(t.exit.expect("a terminator is in a region"), &t.operands(op));
     Ok(Parts::new())
 }
@@ -99,34 +114,36 @@ fn conditional_branch(t: &mut Translator, op: Op) -> Compiled<Parts> {
 
 fn switch(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (flag, cases) = (op.operand(t.ir, 0), cf::Switch::wrap(op).cases(t.ir));
-    // A jump table passes no arguments, so each edge gets a block of its own.
-    let edges: Vec<_> = (0..=cases.len()).map(|_| t.b.create_block()).collect();
-    let values = cases.iter().map(|(value, _)| value).zip(&edges[1..]);
-    if flag.ty(t.ir).int_width().is_some_and(|width| width <= 64) {
-        let mut table = cranelift_frontend::Switch::new();
-        for (value, &edge) in values.map(|(value, edge)| (value.low_u64().into(), edge)) {
-            if !table.entries().contains_key(&value) {
-                table.set_entry(value, edge);
-            }
-        }
-        let flag = t.resize(t.value(flag), types::I64);
-        table.emit(&mut t.b, flag, edges[0]);
+    let values = cases.iter().map(|(value, _)| value);
+    let edges = if flag.ty(t.ir).int_width().is_some_and(|width| width <= 64) {
+        t.jump_by_table(t.value(flag), values.map(ApInt::low_u64))
     } else {
-        for (value, &edge) in values {
-            let ty = flag.ty(t.ir);
-            let wanted = t.constant(Attribute::integer(ty, value.clone()), ty)?;
-            let (equal, next) = (all_equal(t, &t.parts(flag), &wanted), t.b.create_block());
-            t.b.ins().brif(equal, edge, &[], next, &[]);
-            t.enter(next);
-        }
-        t.jump(edges[0], &[]);
-    }
+        jump_by_comparisons(t, flag, values)?
+    };
     for (successor, &edge) in edges.iter().enumerate() {
         let (target, arguments) = t.edge(op, successor);
         t.enter(edge);
         t.b.ins().jump(target, &arguments);
     }
     Ok(Parts::new())
+}
+
+/// Like [`Translator::jump_by_table`], for a flag of any width.
+fn jump_by_comparisons<'a>(
+    t: &mut Translator,
+    flag: Value,
+    cases: impl Iterator<Item = &'a ApInt>,
+) -> Compiled<Vec<clif::Block>> {
+    let (ty, mut targets) = (flag.ty(t.ir), vec![t.b.create_block()]);
+    for case in cases {
+        let wanted = t.constant(Attribute::integer(ty, case.clone()), ty)?;
+        let (equal, target, next) = (all_equal(t, &t.parts(flag), &wanted), t.b.create_block(), t.b.create_block());
+        t.b.ins().brif(equal, target, &[], next, &[]);
+        t.enter(next);
+        targets.push(target);
+    }
+    t.jump(targets[0], &[]);
+    Ok(targets)
 }
 
 fn all_equal(t: &mut Translator, left: &[clif::Value], right: &[clif::Value]) -> clif::Value {

@@ -7,6 +7,7 @@ mod memref;
 mod print;
 mod scalar;
 mod services;
+mod structured;
 mod values;
 
 use std::fmt::Display;
@@ -30,7 +31,8 @@ type Emit = fn(&mut Translator, Op) -> Compiled<Parts>;
 struct Rule(&'static str, Emit);
 
 static RULES: LazyLock<FxHashMap<u64, Emit>> = LazyLock::new(|| {
-    let tables = [calls::RULES, control::RULES, print::RULES, values::RULES].into_iter().chain(memref::RULES);
+    let tables =
+        [calls::RULES, control::RULES, print::RULES, structured::RULES, values::RULES].into_iter().chain(memref::RULES);
     tables.flatten().map(|rule| (op_tag(rule.0), rule.1)).collect()
 });
 

@@ -33,7 +33,7 @@ pub(super) const CONSTANT_MEMORY: MemFlagsData = MemFlagsData::trusted().with_re
 
 fn select(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let [condition, if_true, if_false] = [0, 1, 2].map(|position| t.parts(op.operand(t.ir, position)));
-    Ok(if_true.iter().zip(&if_false).map(|(&a, &b)| t.b.ins().select(condition[0], a, b)).collect())
+    Ok(if_true.iter().zip(&if_false).map(|(&a, &b)| t.choose(condition[0], a, b)).collect())
 }
 
 fn bitcast(t: &mut Translator, op: Op) -> Compiled<Parts> {
@@ -75,6 +75,22 @@ impl Translator<'_, '_> {
     /// The same bits as another type of their size.
     pub(super) fn reinterpret(&mut self, ty: clif::Type, value: clif::Value) -> clif::Value {
         if self.type_of(value) == ty { value } else { self.b.ins().bitcast(ty, MemFlagsData::new(), value) }
+    }
+
+    /// `select`, by halves for 128 bits: Cranelift would make a minimum of some, for which it then has no instructions.
+    pub(super) fn choose(
+        &mut self,
+        condition: clif::Value,
+        if_true: clif::Value,
+        if_false: clif::Value,
+    ) -> clif::Value {
+        if self.type_of(if_true) != types::I128 {
+            return self.b.ins().select(condition, if_true, if_false);
+        }
+        let (if_true, if_false) = (self.b.ins().isplit(if_true), self.b.ins().isplit(if_false));
+        let (low, high) =
+            (self.choose(condition, if_true.0, if_false.0), self.choose(condition, if_true.1, if_false.1));
+        self.b.ins().iconcat(low, high)
     }
 
     /// The low bits of `bits`, as any machine type.

@@ -7,7 +7,7 @@ use terrace_passes::{PassManager, Pipeline};
 
 use crate::default_passes;
 
-const PIPELINE: &str = "any(any(lower-affine,convert-scf-to-cf))";
+const PIPELINE: &str = "any(any(lower-affine))";
 
 /// Erases all in the module of `entry` that it does not reach, and lowers the rest. Gives the entry as it is afterwards.
 pub fn lower_for_execution(ir: &mut Ir, entry: Op) -> Result<Op, Diagnostic> {
@@ -15,10 +15,11 @@ pub fn lower_for_execution(ir: &mut Ir, entry: Op) -> Result<Op, Diagnostic> {
     let (module, name) = place.ok_or_else(|| entry.error(ir, "cannot be the entry: it is not a symbol of a module"))?;
     let unreached = unreached_siblings(ir, entry);
     Rewriter::new(ir).erase_all(&unreached);
-    let mut manager = PassManager::new();
-    // The body of a `memref.alloca_scope` may end up with several blocks, which only the code generator accepts.
-    manager.set_verifies(false);
-    manager.run(&Pipeline::parse(PIPELINE, &default_passes()).expect("these passes are built in"), ir, module)?;
+    PassManager::new().run(
+        &Pipeline::parse(PIPELINE, &default_passes()).expect("these passes are built in"),
+        ir,
+        module,
+    )?;
     Ok(module.find_symbol(ir, name).expect("lowering keeps the functions"))
 }
 

@@ -1,7 +1,7 @@
 //! What the ops do when they run.
 
 use terrace_interpreter::{Datum, Extents, Fault, Machine, Outcome, for_each_point, meaning, meaning_for};
-use terrace_ir::{List, Op, TypedOp};
+use terrace_ir::{AffineExpr, AffineExprKind, AffineOp, List, Op, TypedOp};
 use terrace_irdl::Natives;
 
 use super::maps::{DmaOperands, sole_map};
@@ -34,7 +34,14 @@ pub(super) fn bind(natives: &mut Natives) {
 fn evaluate(m: &Machine, applied: &AppliedMap) -> Outcome<Extents> {
     let (dims, symbols) = (m.indices(applied.dims())?, m.indices(applied.symbols())?);
     let invalid = |expr| Fault::poison(format!("overflows or has an invalid divisor in '{expr}'"));
-    applied.results().iter().map(|&expr| expr.evaluate(&dims, &symbols).ok_or_else(|| invalid(expr))).collect()
+    applied.results().iter().map(|&expr| value_of(expr, &dims, &symbols).ok_or_else(|| invalid(expr))).collect()
+}
+
+/// Unlike [`AffineExpr::evaluate`], it has no value for a negative divisor, which the lowering does not allow for.
+fn value_of(expr: AffineExpr, dims: &[i64], symbols: &[i64]) -> Option<i64> {
+    let AffineExprKind::Binary(op, lhs, rhs) = expr.kind() else { return expr.evaluate(dims, symbols) };
+    let (lhs, rhs) = (value_of(lhs, dims, symbols)?, value_of(rhs, dims, symbols)?);
+    op.apply(lhs, rhs).filter(|_| rhs > 0 || matches!(op, AffineOp::Add | AffineOp::Mul))
 }
 
 fn extremum(m: &Machine, applied: &AppliedMap, which: Extremum) -> Outcome<i64> {

@@ -32,7 +32,7 @@ fn counted_loop(op: For, m: &mut Machine) -> Results {
     let (is_unsigned, mut carried) = (op.unsigned_cmp(ir), m.take_all(&op.init_args(ir)));
     while if is_unsigned { count.ucmp(&end) } else { count.scmp(&end) }.is_lt() {
         if step.is_zero() || (!is_unsigned && step.is_negative()) {
-            return Err(Fault::undefined(format!("has the step {step}, which is not positive")));
+            return Err(Fault::undefined("has a step that is not positive"));
         }
         let (next, wraps) = if is_unsigned { count.uadd_overflow(&step) } else { count.sadd_overflow(&step) };
         carried.insert(0, count.into());
@@ -49,7 +49,7 @@ fn while_loop(op: While, m: &mut Machine) -> Results {
         match carried.remove(0) {
             Datum::Scalar(Scalar::Int(goes_on)) if goes_on.is_zero() => return Ok(carried),
             Datum::Scalar(Scalar::Int(_)) => carried = m.run_region(op.after(ir), carried)?,
-            _ => return Err(Fault::undefined("branches on poison")),
+            _ => return Err(Fault::poison("branches on poison")),
         }
     }
 }

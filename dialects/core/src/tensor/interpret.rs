@@ -111,6 +111,7 @@ fn pad(op: Pad, m: &mut Machine) -> Outcome<Shaped> {
     let (low, high) = (m.mixed(op.static_low(ir), &op.low(ir))?, m.mixed(op.static_high(ir), &op.high(ir))?);
     let shape: Extents =
         (0..low.len()).map(|at| source.shape()[at].saturating_add(low[at]).saturating_add(high[at])).collect();
+    m.expect_shape(&shape, op.result(ir))?;
     let is_padding = |indices: &[i64]| {
         (0..low.len()).any(|at| !(0..source.shape()[at]).contains(&indices[at].saturating_sub(low[at])))
     };
@@ -123,6 +124,7 @@ fn concat(op: Concat, m: &mut Machine) -> Outcome<Shaped> {
     let inputs = op.inputs(m.ir()).into_iter().map(|input| m.shaped(input)).collect::<Outcome<Vec<_>>>()?;
     let (dimension, mut shape) = (op.dim(m.ir()) as usize, inputs[0].shape().clone());
     shape[dimension] = inputs.iter().fold(0, |sum, input| input.shape()[dimension].saturating_add(sum));
+    m.expect_shape(&shape, op.result(m.ir()))?;
     let (mut joined, mut offsets): (_, Extents) = (Shaped::splat(&shape, Scalar::Poison)?, smallvec![0; shape.len()]);
     for input in inputs {
         shape[dimension] = input.shape()[dimension];

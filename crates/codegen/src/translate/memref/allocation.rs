@@ -67,12 +67,25 @@ fn is_only_accessed(ir: &Ir, memref: Value) -> bool {
         .all(|one| one.op().is::<memref::Load>(ir) || (one.op().is::<memref::Store>(ir) && one.position() == 1))
 }
 
+/// The `alloca` ops whose memory ends with `scope`. That of a loop lasts as long, as it does upstream.
+fn allocas(ir: &Ir, scope: Op) -> Vec<Op> {
+    let (mut found, mut walk) = (Vec::new(), scope.walk(ir));
+    while let Some(op) = walk.next() {
+        if op.is::<memref::Alloca>(ir) {
+            found.push(op);
+        } else if op != scope && op.is::<memref::AllocaScope>(ir) {
+            walk.skip_nested();
+        }
+    }
+    found
+}
+
 fn alignment(ir: &Ir, op: Op) -> usize {
     op.attribute(ir, "alignment").and_then(Attribute::as_i64).map_or(1, |alignment| alignment as usize)
 }
 
 impl Translator<'_, '_> {
-    /// Emits a region, after which the `alloca` ops that ran in it are undone.
+    /// Emits the region of the current op, after which the `alloca` ops that ran in it are undone.
     pub(in crate::translate) fn allocation_scope(
         &mut self,
         body: Region,
@@ -80,8 +93,7 @@ impl Translator<'_, '_> {
         results: &[Type],
     ) -> Compiled<Parts> {
         let ir = self.ir;
-        let allocas = body.ops(ir).filter(|op| op.is::<memref::Alloca>(ir));
-        let on_heap = allocas.filter(|&op| !self.allocations.place_in_frame(ir, op)).count();
+        let on_heap = allocas(ir, self.op).into_iter().filter(|&op| !self.allocations.place_in_frame(ir, op)).count();
         let mark = (on_heap > 0).then(|| self.request_word(Service::EnterScope, &[]));
         let results = self.region(body, arguments, results)?;
         if let Some(mark) = mark {

@@ -111,6 +111,6 @@ impl Division {
         }
         let step = t.like(quotient, direction);
         let adjusted = t.b.ins().iadd(quotient, step);
-        t.b.ins().select(adjusts, adjusted, quotient)
+        t.choose(adjusts, adjusted, quotient)
     }
 }

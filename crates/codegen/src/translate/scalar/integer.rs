@@ -110,7 +110,7 @@ fn compare(t: &mut Translator, x: &Inputs, condition: IntCC) -> Value {
 
 fn first_if(t: &mut Translator, x: &Inputs, condition: IntCC) -> Value {
     let holds = compare(t, x, condition);
-    t.b.ins().select(holds, x.values[0], x.values[1])
+    t.choose(holds, x.values[0], x.values[1])
 }
 
 fn shift_right_signed(t: &mut Translator, x: &Inputs) -> Value {
