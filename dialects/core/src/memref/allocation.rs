@@ -3,7 +3,8 @@
 use terrace_interfaces::PatternSet;
 use terrace_ir::{Ir, List, Op, OpState, Rewriter, Rewritten, TypedOp, Use};
 
-use super::{Alloc, Alloca, Cast, Dealloc, Realloc, Store, View};
+use super::fold::ranked_cast_source;
+use super::{Alloc, Alloca, Dealloc, Realloc, Store, View, has_identity_layout};
 use crate::shaped::{refine_shape, replace_with_cast};
 
 pub(super) fn populate(patterns: &mut PatternSet) {
@@ -47,10 +48,8 @@ fn view_of_constant_size(op: View, rw: &mut Rewriter) -> Option<Rewritten> {
     Some(replace_with_cast(rw, op, refined))
 }
 
-/// view(cast(alloc)) => view(alloc)
+/// view(cast(x)) => view(x), if x is contiguous.
 fn view_of_cast(op: View, rw: &mut Rewriter) -> Option<Rewritten> {
-    let buffer = op.source(rw).defined_by::<Cast>(rw)?.source(rw);
-    buffer.defined_by::<Alloc>(rw).filter(|_| buffer.ty(rw).layout().is_none())?;
-    let view = View::create(rw, op.result(rw).ty(rw), buffer, op.byte_shift(rw), &op.sizes(rw));
-    Some(rw.replace(op, view))
+    let buffer = ranked_cast_source(rw, op.source(rw)).filter(|&buffer| buffer != op.source(rw))?;
+    has_identity_layout(buffer.ty(rw)).then(|| op.set_source(rw, buffer))
 }

@@ -5,7 +5,8 @@ use terrace_interfaces::{Folded, PatternSet};
 use terrace_ir::{DYNAMIC, IntoValues, Ir, List, Op, Rewriter, Rewritten, Value};
 
 use super::reshape::dynamic_count;
-use super::{Reassociation, Reshape, collapse, expand, multiply_sizes, shape_of};
+use super::{Reassociation, Reshape, collapse, expand, multiply_sizes, replace_with_cast, shape_of};
+use crate::memref::has_identity_layout;
 
 /// Adds these patterns for the ops called `expand` and `collapse`.
 pub(crate) fn add_reshape_patterns(patterns: &mut PatternSet, expand: &str, collapse: &str) {
@@ -19,7 +20,7 @@ pub(crate) fn add_reshape_patterns(patterns: &mut PatternSet, expand: &str, coll
 fn chain(ir: &Ir, op: Op) -> Option<(Reshape, Reshape)> {
     let inner = Reshape::of(ir, op.operand(ir, 0).defining_op(ir).filter(|&inner| inner != op)?)?;
     let outer = Reshape::of(ir, op)?;
-    let is_plain = [inner.source, outer.source, outer.result].iter().all(|value| value.ty(ir).layout().is_none());
+    let is_plain = [inner.source, outer.source, outer.result].iter().all(|value| has_identity_layout(value.ty(ir)));
     is_plain.then_some((inner, outer))
 }
 
@@ -54,7 +55,7 @@ fn reshape_of_like_reshape(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     reshape_directly(rw, op, inner.source, &finer.groups.then(&coarser.groups), outer.output_shape.as_deref())
 }
 
-/// collapse(expand(x)) => collapse(x) or expand(x), if one's groups are made of whole groups of the other.
+/// collapse(expand(x)) => collapse(x), expand(x) or cast(x), if one's groups are made of whole groups of the other.
 fn collapse_of_expand(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let (inner, outer) = chain(rw, op)?;
     let expanded_sizes = inner.output_shape.as_ref()?;
@@ -62,8 +63,8 @@ fn collapse_of_expand(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
         return reshape_directly(rw, op, inner.source, &inner.groups.remainder(&outer.groups)?, None);
     }
     let groups = outer.groups.remainder(&inner.groups).filter(|groups| fits(rw, groups, outer.result, inner.source))?;
-    if inner.source.ty(rw) == outer.result.ty(rw) {
-        return None;
+    if shape_of(rw, inner.source) == shape_of(rw, outer.result) {
+        return Some(replace_with_cast(rw, op, inner.source));
     }
     let sizes: List<Folded> = outer.groups.groups().map(|group| product(rw, &expanded_sizes[group])).collect();
     reshape_directly(rw, op, inner.source, &groups, Some(&sizes))
