@@ -38,7 +38,7 @@ pub fn join_types(a: Type, b: Type) -> Option<Type> {
 pub fn forgetful_cast_source(ir: &Ir, value: Value) -> Option<Value> {
     let cast = value.defining_op(ir).filter(|op| op.is::<tensor::Cast>(ir) || op.is::<memref::Cast>(ir))?;
     let source = cast.operand(ir, 0);
-    is_as_static_as(source.ty(ir), value.ty(ir)).then_some(source)
+    (source != value && is_as_static_as(source.ty(ir), value.ty(ir))).then_some(source)
 }
 
 /// `value` under the tensor or memref type `ty`, through a cast if it has another.

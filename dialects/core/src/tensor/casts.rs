@@ -54,8 +54,7 @@ fn destination_style_of_cast(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
 /// tensor operands, and with the result types that follow. `None` if there are no such casts.
 pub fn absorb_casts(ir: &Ir, op: Op) -> Option<OpState> {
     let model = op.interface::<dyn DestinationStyle>(ir)?;
-    let source =
-        |operand: Value| forgetful_cast_source(ir, operand).filter(|&from| from != operand && from.ty(ir).is_tensor());
+    let source = |operand: Value| forgetful_cast_source(ir, operand).filter(|&from| from.ty(ir).is_tensor());
     op.iter_operands(ir).find_map(source)?;
     let mut state = OpState::like(ir, op);
     state.operands.iter_mut().for_each(|operand| *operand = source(*operand).unwrap_or(*operand));
