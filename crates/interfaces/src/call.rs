@@ -143,11 +143,15 @@ fn verify_side_attributes(ir: &Ir, op: Op, side: Side, count: usize) -> Result<(
     if stored.len() != count {
         return Err(op.error(ir, format!("expects '{name}' to have {count} elements, but it has {}", stored.len())));
     }
-    let mut keys = stored.iter().filter_map(|one| one.as_dictionary()).flat_map(Dictionary::entries);
-    match keys.find(|(key, _)| !key.contains('.')) {
-        Some((key, _)) => Err(op.error(ir, format!("may only have dialect attributes in '{name}', but has '{key}'"))),
-        None => Ok(()),
+    for &(key, value) in stored.iter().filter_map(|one| one.as_dictionary()).flat_map(Dictionary::entries) {
+        let Some((dialect, _)) = key.split_once('.') else {
+            return Err(op.error(ir, format!("may only have dialect attributes in '{name}', but has '{key}'")));
+        };
+        if let Some(owner) = ir.context().dialect_interface::<dyn terrace_ir::VerifyDiscardable>(dialect.into()) {
+            owner.verify_in_signature(ir, op, key, value)?;
+        }
     }
+    Ok(())
 }
 
 /// A dialect whose ops may be inlined. Ops of a dialect without a model stay where they are.

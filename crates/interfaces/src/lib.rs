@@ -5,6 +5,7 @@
 mod branch;
 mod call;
 mod divisibility;
+mod discardable;
 mod effects;
 mod fold;
 mod infer_type;
@@ -19,6 +20,7 @@ mod structure;
 pub use branch::*;
 pub use call::*;
 pub use divisibility::*;
+pub use discardable::*;
 pub use effects::*;
 pub use fold::*;
 pub use infer_type::*;

@@ -102,7 +102,7 @@ impl PatternSet {
 }
 
 /// `sub_of_add` from `some_crate::arith::sub_of_add<T>::{{closure}}`.
-fn function_name(path: &'static str) -> &'static str {
+pub fn function_name(path: &'static str) -> &'static str {
     let path = path.split('<').next().unwrap_or(path);
     path.rsplit("::").find(|segment| !segment.starts_with('{')).unwrap_or(path)
 }

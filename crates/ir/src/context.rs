@@ -164,6 +164,12 @@ impl Context {
         Layered { subject: dialect, defined, attached: self.dialect_models.get(&dialect).unwrap_or(&NO_MODELS) }.get()
     }
 
+    /// Whether any dialect that is loaded by now has a model of `I`.
+    pub fn may_implement<I: Interface + ?Sized>(&self) -> bool {
+        let loaded = self.dialects.values().filter_map(|source| source.loaded()).map(DialectDef::models);
+        loaded.chain(self.dialect_models.values()).any(|models| models.implements(I::id()))
+    }
+
     /// The model of `I` for the types or attributes defined by `def`.
     pub fn parametric_interface<I: Interface + ?Sized>(&self, def: &ParametricDef) -> Option<&'static I> {
         let entry = self.dialect(def.dialect()).and_then(|dialect| dialect.parametric(def.is_type(), &def.mnemonic()));

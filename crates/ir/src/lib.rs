@@ -30,7 +30,9 @@ pub use entities::{Block, IntoValues, Op, Ops, PatternRoot, Region, TypedOp, Use
 pub use foreign_resource::{ForeignResource, ResourceValue};
 pub use interface::{Interface, InterfaceId, Model, Models};
 pub use ir::Ir;
-pub use rewriter::{Event, InsertionPoint, Listener, Mapping, OpState, Rewriter, Rewritten, Transaction};
+pub use rewriter::{
+    Event, InsertionPoint, Listener, Mapping, Mergeable, OpPart, OpState, Reviewer, Rewriter, Rewritten, Transaction,
+};
 pub use suggest::did_you_mean;
 pub use symbols::{SYMBOL_NAME, SYMBOL_VISIBILITY, Visibility};
 pub use terrace_attributes::*;

@@ -30,6 +30,8 @@ pub struct Dialect {
     pub enums: Vec<Enum>,
     /// The source of each item that is not a type, an attribute, an op or a template.
     pub items: Vec<Text>,
+    /// `irdl.Discardable`.
+    pub discardables: Vec<Discardable>,
     /// `irdl.Type`.
     pub types: Vec<Definition>,
     /// `irdl.Attribute`.
@@ -47,6 +49,19 @@ pub struct Alias {
     pub parameters: Vec<Text>,
     /// What it stands for.
     pub body: Expr,
+}
+
+/// `irdl.Discardable`.
+#[derive(Clone, Debug)]
+pub struct Discardable {
+    /// What it is called, without the dialect's prefix.
+    pub name: Text,
+    /// What its value must meet.
+    pub constraint: Expr,
+    /// What becomes of it when its op is rewritten.
+    pub rule: Option<Text>,
+    /// How `propagate` merges, or the function that `convert` calls.
+    pub argument: Option<Text>,
 }
 
 /// `irdl.Enum` or `irdl.Flags`.

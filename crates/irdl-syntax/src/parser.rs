@@ -2,7 +2,10 @@
 
 use crate::lexer::Lexer;
 use crate::template::Template;
-use crate::{Alias, BinaryOp, Definition, Dialect, Enum, Expr, ExprKind, Field, Quantifier, Sigil, SyntaxError, Text};
+use crate::{
+    Alias, BinaryOp, Definition, Dialect, Discardable, Enum, Expr, ExprKind, Field, Quantifier, Sigil, SyntaxError,
+    Text,
+};
 
 /// How deeply expressions may nest.
 const MAX_DEPTH: usize = 100;
@@ -81,6 +84,7 @@ impl<'a> Parser<'a> {
             "irdl.Alias" => dialect.aliases.push(self.alias()?),
             "irdl.Enum" => dialect.enums.push(self.enumeration(false)?),
             "irdl.Flags" => dialect.enums.push(self.enumeration(true)?),
+            "irdl.Discardable" => dialect.discardables.push(self.discardable()?),
             "irdl.Type" => dialect.types.push(self.definition(Kind::Parametric)?),
             "irdl.Attribute" => dialect.attributes.push(self.definition(Kind::Parametric)?),
             "irdl.Operation" => dialect.ops.push(self.definition(Kind::Op)?),
@@ -123,6 +127,17 @@ impl<'a> Parser<'a> {
         let (name, parameters) = (self.lexer.name()?, self.parameters()?);
         self.lexer.expect("=")?;
         Ok(Alias { name, parameters, body: self.expression()? })
+    }
+
+    fn discardable(&mut self) -> Result<Discardable> {
+        let name = self.lexer.name()?;
+        self.lexer.expect(":")?;
+        let constraint = self.expression()?;
+        let mut word = || {
+            let is_next_item = self.lexer.peek_word().is_empty() || self.lexer.rest().starts_with("irdl.");
+            (!is_next_item).then(|| self.lexer.name()).transpose()
+        };
+        Ok(Discardable { name, constraint, rule: word()?, argument: word()? })
     }
 
     fn enumeration(&mut self, is_flags: bool) -> Result<Enum> {

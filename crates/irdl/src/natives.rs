@@ -1,7 +1,7 @@
 //! The Rust code that a definition refers to by name.
 
 use rustc_hash::FxHashMap;
-use terrace_interfaces::{Fold, FoldInPlace, Folded, IntoFolded};
+use terrace_interfaces::{AttributeConverter, Fold, FoldInPlace, Folded, Inheritance, IntoFolded};
 use terrace_ir::{
     Attribute, Diagnostic, Interface, Invariant, Ir, List, Model, Op, PatternRoot, Rewriter, Rewritten, TypedOp, Verify,
 };
@@ -53,6 +53,7 @@ pub struct Natives {
     pub(crate) parameter_directives: FxHashMap<String, &'static dyn ParameterDirective>,
     pub(crate) predicates: FxHashMap<String, Predicate>,
     pub(crate) functions: FxHashMap<String, Function>,
+    pub(crate) converters: FxHashMap<String, AttributeConverter>,
     pub(crate) traits: FxHashMap<String, Listed<Option<Box<dyn Invariant>>>>,
     pub(crate) interfaces: FxHashMap<String, Listed<Model>>,
     pub(crate) models: FxHashMap<String, Vec<Model>>,
@@ -125,6 +126,15 @@ impl Natives {
     /// Defines the function `name(arguments)`. It gives `None` for arguments that it does not take.
     pub fn function(&mut self, name: &str, function: impl Fn(&[Datum]) -> Option<Datum> + Send + Sync + 'static) {
         self.functions.insert(name.into(), Box::leak(Box::new(function)));
+    }
+
+    /// Binds `convert name` of `irdl.Discardable`.
+    pub fn attribute_converter(
+        &mut self,
+        name: &str,
+        convert: impl Fn(&Ir, &Inheritance) -> Option<Attribute> + Send + Sync + 'static,
+    ) {
+        self.converters.insert(name.into(), std::sync::Arc::new(convert));
     }
 
     /// Defines a trait that only marks ops, for [`OpDef::has_trait_named`](terrace_ir::OpDef::has_trait_named).

@@ -64,4 +64,8 @@ impl DialectSource for StaticDialect {
     fn definition(&'static self) -> &'static DialectDef {
         self.get()
     }
+
+    fn loaded(&'static self) -> Option<&'static DialectDef> {
+        self.loaded.get().copied()
+    }
 }

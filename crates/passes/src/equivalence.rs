@@ -29,7 +29,7 @@ pub(crate) fn fuse_location(rw: &mut Rewriter, kept: Op, other: Location) {
 
 /// Whether two ops differ at most in locations and, if they are commutative, in the order of their own operands.
 pub fn are_equivalent(ir: &Ir, a: Op, b: Op) -> bool {
-    have_same_head(ir, a, b)
+    have_mergeable_heads(ir, a, b)
         && have_same_operands(ir, a, b)
         && a.successors(ir) == b.successors(ir)
         && (a.region_count(ir) == 0 || have_same_regions(ir, a, b))
@@ -38,7 +38,7 @@ pub fn are_equivalent(ir: &Ir, a: Op, b: Op) -> bool {
 fn have_same_regions(ir: &Ir, a: Op, b: Op) -> bool {
     let mut mapping = Mapping::new();
     let pairs = || a.walk(ir).zip(b.walk(ir));
-    pairs().all(|(a, b)| have_same_head(ir, a, b) && map_definitions(ir, a, b, &mut mapping))
+    pairs().all(|(x, y)| (x == a || have_same_head(ir, x, y)) && map_definitions(ir, x, y, &mut mapping))
         && pairs().skip(1).all(|(a, b)| {
             a.iter_operands(ir).map(|value| mapping.value(value)).eq(b.iter_operands(ir))
                 && a.successors(ir).into_iter().map(|block| mapping.block(block)).eq(b.successors(ir))
@@ -47,10 +47,15 @@ fn have_same_regions(ir: &Ir, a: Op, b: Op) -> bool {
 
 /// Whether all but operands, successors and the contents of regions agree.
 pub(crate) fn have_same_head(ir: &Ir, a: Op, b: Op) -> bool {
+    have_mergeable_heads(ir, a, b) && a.discardable_if_any(ir) == b.discardable_if_any(ir)
+}
+
+/// Like [`have_same_head`], but the ops may differ in attributes that have a rule for merging.
+fn have_mergeable_heads(ir: &Ir, a: Op, b: Op) -> bool {
     let result_types = |op: Op| op.iter_results(ir).map(|result| result.ty(ir));
     a.def(ir) == b.def(ir)
         && a.properties(ir) == b.properties(ir)
-        && a.discardable_if_any(ir) == b.discardable_if_any(ir)
+        && a.identifying_discardable(ir) == b.identifying_discardable(ir)
         && a.operand_count(ir) == b.operand_count(ir)
         && a.region_count(ir) == b.region_count(ir)
         && result_types(a).eq(result_types(b))
@@ -83,7 +88,7 @@ fn map_definitions(ir: &Ir, a: Op, b: Op, mapping: &mut Mapping) -> bool {
 pub(crate) fn hash_head(ir: &Ir, op: Op, hasher: &mut FxHasher) {
     hasher.write_usize(op.def(ir).key());
     op.properties(ir).iter().flatten().for_each(|property| property.hash(hasher));
-    op.discardable_if_any(ir).hash(hasher);
+    op.identifying_discardable(ir).hash(hasher);
     op.iter_results(ir).for_each(|result| result.ty(ir).hash(hasher));
 }
 

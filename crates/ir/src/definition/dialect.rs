@@ -19,6 +19,11 @@ pub trait DialectSource: Sync {
 
     /// The dialect. Every call gives the same one.
     fn definition(&'static self) -> &'static DialectDef;
+
+    /// The dialect, unless that would take loading it.
+    fn loaded(&'static self) -> Option<&'static DialectDef> {
+        Some(self.definition())
+    }
 }
 
 /// A type or an attribute of a dialect.

@@ -34,6 +34,16 @@ impl Op {
         ir.storage.extra(self.data(ir))?.discardable
     }
 
+    /// The discardable attributes that another op must share to be merged with this one: all, but for those with a rule
+    /// that says how to merge them.
+    #[inline]
+    pub fn identifying_discardable(self, ir: &Ir) -> Option<Dictionary> {
+        let all = self.discardable_if_any(ir)?;
+        let Some(is_mergeable) = &ir.mergeable else { return Some(all) };
+        let rest = all.entries().iter().copied().filter(|&(name, _)| !is_mergeable(ir.context(), name));
+        Some(Dictionary::new(rest)).filter(|rest| !rest.is_empty())
+    }
+
     /// The property or discardable attribute called `name`.
     pub fn attribute(self, ir: &Ir, name: &str) -> Option<Attribute> {
         match self.def(ir).property_slot(name) {

@@ -18,6 +18,13 @@ pub enum Event<'a> {
         /// The block that held it.
         from: Option<Block>,
     },
+    /// A part of an op is about to change. [`Event::OpModified`] follows.
+    OpModifying {
+        /// The op, still as it was.
+        op: Op,
+        /// What will change.
+        part: OpPart,
+    },
     /// An op's attributes, result types, successors, location or number of operands changed.
     OpModified(Op),
     /// An op stopped using a value in one of its operands.
@@ -78,6 +85,17 @@ pub enum Event<'a> {
     },
 }
 
+/// What an [`Event::OpModifying`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpPart {
+    /// One of the op's properties.
+    Property,
+    /// Its discardable attributes.
+    Discardable,
+    /// Its location.
+    Location,
+}
+
 /// Follows the changes that a [`Rewriter`] makes.
 pub trait Listener: Any {
     /// Called once for each change.
@@ -93,7 +111,7 @@ impl Rewriter<'_> {
     /// Whether anyone listens.
     #[inline]
     pub fn has_listeners(&self) -> bool {
-        !self.listeners.is_empty()
+        !self.listeners.is_empty() || self.reviewer.is_some()
     }
 
     /// The `L` that was added last.
@@ -127,6 +145,9 @@ impl Rewriter<'_> {
     pub(super) fn notify(&mut self, event: Event<'_>) {
         for listener in &mut self.listeners {
             listener.notify(self.ir, event);
+        }
+        if let Some(reviewer) = &mut self.reviewer {
+            reviewer.notify(self.ir, event);
         }
     }
 }

@@ -8,6 +8,7 @@ mod events;
 mod modify;
 mod parallel;
 mod position;
+mod review;
 mod state;
 mod transaction;
 
@@ -16,12 +17,13 @@ use std::ops::Deref;
 use rustc_hash::FxHashMap;
 
 pub use clone::Mapping;
-pub use events::{Event, Listener};
+pub use events::{Event, Listener, OpPart};
 pub use position::InsertionPoint;
+pub use review::{Mergeable, Reviewer};
 pub use state::OpState;
 pub use transaction::Transaction;
 
-use crate::{Ir, Location, Op, Value};
+use crate::{Diagnostic, Ir, Location, Op, Value};
 
 /// Says that a rewrite changed the IR. A pattern returns `Some(Rewritten)` if it did and `None` if it did not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +40,8 @@ pub struct Rewriter<'ir> {
     saved_points: Vec<Option<InsertionPoint>>,
     location: Location,
     listeners: Vec<Box<dyn Listener>>,
+    reviewer: Option<Box<dyn Reviewer>>,
+    failure: Option<Diagnostic>,
     /// Results whose uses were all moved, and where to, so that erasing their op is seen as a replacement.
     /// Kept only while someone listens.
     forwarded: FxHashMap<Value, Value>,
@@ -53,13 +57,16 @@ impl<'ir> Rewriter<'ir> {
             saved_points: Vec::new(),
             location: Location::unknown(),
             listeners: Vec::new(),
+            reviewer: None,
+            failure: None,
             forwarded: FxHashMap::default(),
             open_transactions: 0,
         }
     }
 
     /// Runs one logical rewrite, such as a pattern or a fold, under a name that listeners can report.
-    /// `rewrite` returns `None` if it does not apply, and must then have changed nothing.
+    /// `rewrite` returns `None` if it does not apply, and must then have changed nothing. The step also gives
+    /// `None`, with nothing changed, if a [`Reviewer`] refuses it, as it does for an attribute with a `block` rule.
     #[inline]
     pub fn step<T>(&mut self, name: &'static str, rewrite: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         self.step_on(name, None, rewrite)
@@ -74,7 +81,11 @@ impl<'ir> Rewriter<'ir> {
         rewrite: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Option<T> {
         self.notify(Event::StepStarted { name, op: op.into() });
-        let outcome = rewrite(self);
+        let transaction = self.reviewer.is_some().then(|| Box::new(self.begin()));
+        let mut outcome = rewrite(self);
+        if let Some(transaction) = transaction {
+            outcome = self.finish_reviewed(*transaction, outcome);
+        }
         self.notify(Event::StepFinished { applied: outcome.is_some() });
         outcome
     }

@@ -1,6 +1,6 @@
 //! Changing ops and values in place.
 
-use super::{Event, Rewriter, Rewritten};
+use super::{Event, OpPart, Rewriter, Rewritten};
 use crate::storage::{Link, NONE};
 use crate::{Attribute, Block, Dictionary, List, Location, Name, Op, Type, Use, Value, ValueOwner};
 
@@ -91,6 +91,7 @@ impl Rewriter<'_> {
     pub fn set_property(&mut self, op: impl Into<Op>, slot: usize, value: impl Into<Option<Attribute>>) -> Rewritten {
         let (op, value) = (op.into(), value.into());
         if op.property(self, slot) != value {
+            self.notify(Event::OpModifying { op, part: OpPart::Property });
             let index = op.data(self).properties + slot as u32;
             self.ir.unindex_symbol(op);
             self.ir.storage.properties[index] = value;
@@ -104,6 +105,7 @@ impl Rewriter<'_> {
     pub fn set_discardable(&mut self, op: impl Into<Op>, attributes: Dictionary) -> Rewritten {
         let (op, attributes) = (op.into(), Some(attributes).filter(|attributes| !attributes.is_empty()));
         if op.discardable_if_any(self) != attributes {
+            self.notify(Event::OpModifying { op, part: OpPart::Discardable });
             self.ir.unindex_symbol(op);
             self.ir.storage.extra_mut(op.index).discardable = attributes;
             self.ir.index_symbol(op);
@@ -126,6 +128,7 @@ impl Rewriter<'_> {
     pub fn set_location(&mut self, op: impl Into<Op>, location: Location) {
         let op = op.into();
         if op.location(self) != location {
+            self.notify(Event::OpModifying { op, part: OpPart::Location });
             self.ir.storage.ops[op.index].location = location;
             self.changed(Event::OpModified(op));
         }

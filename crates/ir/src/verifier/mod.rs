@@ -60,6 +60,11 @@ interface!(SymbolUser, verify = <dyn SymbolUser>::verify_symbol_uses);
 pub trait VerifyDiscardable: Send + Sync {
     /// Fails if `op` must not carry `value` under `name`.
     fn verify(&self, ir: &Ir, op: Op, name: Name, value: Attribute) -> Result<(), Diagnostic>;
+
+    /// Fails if an argument or a result of the function `op` must not carry `value` under `name`.
+    fn verify_in_signature(&self, _ir: &Ir, _op: Op, _name: Name, _value: Attribute) -> Result<(), Diagnostic> {
+        Ok(())
+    }
 }
 interface!(VerifyDiscardable);
 

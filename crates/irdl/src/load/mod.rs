@@ -1,5 +1,6 @@
 //! From the syntax tree of a dialect to its definition.
 
+mod discardable;
 mod expression;
 mod op;
 mod scope;
@@ -115,6 +116,7 @@ fn load_dialect(mut scope: Scope, find: Resolver) -> Result<&'static DialectDef,
             .for_each(|name| models.promise(InterfaceId::named(name)));
         schema.parametrics.push(ParametricEntry::new(def, models, docs(definition)));
     }
+    discardable::define(scope, find, &mut schema.models)?;
     for definition in &syntax.ops {
         schema.ops.push(op::define(Compiler::new(scope, find, definition))?);
     }

@@ -9,6 +9,8 @@ use terrace_ir::{Diagnostic, Ir, Location, Op, Rewriter, Trait, verify};
 use super::analysis::Analyses;
 use super::pipeline::Step;
 use super::{Instrumentation, PassContext, Pipeline, ScheduledPass};
+use crate::AttributePolicy;
+use crate::review::Oversight;
 
 /// Where IR dumps and traces go: straight out or, on a worker thread, into a buffer.
 pub(super) trait Log {
@@ -24,12 +26,13 @@ impl<F: FnMut(&str)> Log for F {
 /// Runs pipelines. Nested ones run on all cores, with the same IR, diagnostics and log as on one.
 pub struct PassManager {
     verifies: bool,
+    oversight: Oversight,
     instrumentations: Vec<Box<dyn Instrumentation>>,
 }
 
 impl Default for PassManager {
     fn default() -> Self {
-        Self { verifies: true, instrumentations: Vec::new() }
+        Self { verifies: true, oversight: Oversight::default(), instrumentations: Vec::new() }
     }
 }
 
@@ -42,6 +45,16 @@ impl PassManager {
     /// Turns verification after each pass on or off.
     pub fn set_verifies(&mut self, verifies: bool) {
         self.verifies = verifies;
+    }
+
+    /// The rules for discardable attributes that hold under each pass, besides those that dialects declare.
+    pub fn attribute_policy(&mut self) -> &mut AttributePolicy {
+        std::sync::Arc::make_mut(&mut self.oversight.policy)
+    }
+
+    /// Makes the location of each new op record the passes and patterns that made it.
+    pub fn track_provenance(&mut self) {
+        self.oversight.tracks_provenance = true;
     }
 
     /// Wraps each pass in `instrumentation`, inside those that were added before.
@@ -144,7 +157,7 @@ impl PassManager {
         let (pass, location, revision, start) = (cx.pass, op.location(rw), rw.revision(), Instant::now());
         let run_and_verify = || {
             rw.set_current_location(location);
-            rw.at(None, |rw| pass.pass.run(rw, op, cx))?;
+            self.oversight.watch(rw, op, pass.name(), |rw| rw.at(None, |rw| pass.pass.run(rw, op, cx)))?;
             if !self.verifies || rw.revision() == revision {
                 return Ok(());
             }

@@ -22,7 +22,7 @@ pub fn erase_dead_code(rw: &mut Rewriter, root: Region) -> bool {
     let dead_arguments = |ir: &Ir, block: Block| -> List<bool> {
         block.arguments(ir).into_iter().map(|argument| !liveness.arguments.contains(&argument)).collect()
     };
-    rw.step("erase_dead_code", |rw| {
+    let erased = rw.step("erase_dead_code", |rw| {
         for &block in &blocks {
             let is_dead = dead_arguments(rw, block);
             drop_passed_values(rw, block, |position| is_dead[position]);
@@ -34,7 +34,7 @@ pub fn erase_dead_code(rw: &mut Rewriter, root: Region) -> bool {
         }
         Some(Rewritten)
     });
-    erased_blocks || !ops.is_empty()
+    erased_blocks || erased.is_some() && !ops.is_empty()
 }
 
 /// Without branches or graphs nothing is used in a cycle, so dead code ends in an op that is plainly dead.

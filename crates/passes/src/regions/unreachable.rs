@@ -11,11 +11,12 @@ pub fn erase_unreachable_blocks(rw: &mut Rewriter, root: Region) -> bool {
     for region in branching_regions(rw, root).into_iter().rev() {
         let blocks = unreachable_blocks(rw, region);
         if !blocks.is_empty() {
-            changed = true;
-            rw.step("erase_unreachable_blocks", |rw| {
-                rw.erase_blocks(&blocks);
-                Some(Rewritten)
-            });
+            changed |= rw
+                .step("erase_unreachable_blocks", |rw| {
+                    rw.erase_blocks(&blocks);
+                    Some(Rewritten)
+                })
+                .is_some();
         }
     }
     changed

@@ -39,8 +39,7 @@ impl Folder {
     pub fn adopt(&mut self, rw: &mut Rewriter, op: Op) -> bool {
         let Some(key) = key_of(rw, op) else { return true };
         if let Some(kept) = self.find(rw, &key).filter(|&kept| kept != op) {
-            rw.step_on("unique_constant", op, |rw| Some(merge_duplicate(rw, op, kept)));
-            return false;
+            return rw.step_on("unique_constant", op, |rw| Some(merge_duplicate(rw, op, kept))).is_none();
         }
         self.hoist(rw, op, key.0);
         self.remember(key, op);

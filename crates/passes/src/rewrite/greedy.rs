@@ -239,17 +239,17 @@ impl<'a> Driver<'a> {
             && let Some(op) = next_op(rw)
         {
             let location = op.location(rw);
-            let applied = if is_trivially_dead(rw, op) {
-                rw.step_on("erase_dead_op", op, |rw| Some(rw.erase(op)));
-                "erase_dead_op"
-            } else if self.config.folds && try_fold(rw, op).is_some() {
-                "fold"
-            } else if let Some(pattern) = self.matcher.rewrite(rw, op)? {
-                patterns_left -= 1;
-                pattern
-            } else {
-                continue;
-            };
+            let applied =
+                if is_trivially_dead(rw, op) && rw.step_on("erase_dead_op", op, |rw| Some(rw.erase(op))).is_some() {
+                    "erase_dead_op"
+                } else if self.config.folds && try_fold(rw, op).is_some() {
+                    "fold"
+                } else if let Some(pattern) = self.matcher.rewrite(rw, op)? {
+                    patterns_left -= 1;
+                    pattern
+                } else {
+                    continue;
+                };
             self.spent += 1;
             if self.spent > budget {
                 self.watch(applied, location)?;

@@ -130,6 +130,9 @@ impl<'a> Matcher<'a> {
             if pattern.apply(rw, op).is_some() {
                 return Ok(Some(pattern.name()));
             }
+            if let Some(error) = rw.take_failure() {
+                return Err(error);
+            }
             if rw.revision() != revision {
                 let (pattern, root) = (pattern.name(), def.name());
                 let message = format!("pattern '{pattern}' changed the IR at '{root}' and then reported no match");

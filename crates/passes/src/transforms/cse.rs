@@ -36,8 +36,7 @@ pub fn eliminate_common_subexpressions(rw: &mut Rewriter, root: Op) -> CseCounts
     let mut counts = CseCounts { merged: cse.merged, erased: 0 };
     for op in cse.dead {
         if op.is_alive(rw) && op.is_unused(rw) {
-            rw.step_on("erase_dead_op", op, |rw| Some(rw.erase(op)));
-            counts.erased += 1;
+            counts.erased += usize::from(rw.step_on("erase_dead_op", op, |rw| Some(rw.erase(op))).is_some());
         }
     }
     counts
@@ -159,10 +158,10 @@ impl Cse {
             self.known.insert_unique(hash, Known { hash, op, era }, |known| known.hash);
             return self.entered.push(Known { hash, op, era });
         };
-        self.merged += 1;
-        rw.step_on("cse", op, |rw| {
+        let merged = rw.step_on("cse", op, |rw| {
             Some(if is_ordered { merge_duplicate(rw, op, kept) } else { self.merge_in_graph(rw, op, kept) })
         });
+        self.merged += usize::from(merged.is_some());
     }
 
     /// In a graph, a user may have been entered already. It keeps its operands, by which it is known.

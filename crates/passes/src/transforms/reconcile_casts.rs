@@ -4,15 +4,12 @@ use rustc_hash::FxHashSet;
 use terrace_ir::{Diagnostic, Ir, List, Op, Rewriter, Rewritten, Value};
 
 use crate::PassContext;
+use crate::conversion::is_conversion_cast;
 
 pub(super) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<(), Diagnostic> {
-    let casts: Vec<Op> = root.walk(rw).filter(|&op| is_cast(rw, op)).collect();
+    let casts: Vec<Op> = root.walk(rw).filter(|&op| is_conversion_cast(rw, op)).collect();
     reconcile_unrealized_casts(rw, &casts);
     Ok(())
-}
-
-fn is_cast(ir: &Ir, op: Op) -> bool {
-    op.name(ir) == "builtin.unrealized_conversion_cast"
 }
 
 /// Replaces each of `casts` that ends a chain which started from its own result types, and erases those that are
@@ -45,8 +42,11 @@ pub fn reconcile_unrealized_casts(rw: &mut Rewriter, casts: &[Op]) -> Vec<Op> {
 /// The nearest values up the chain that have the result types of `cast`. In a graph, a chain can be a cycle.
 fn origin_of(ir: &Ir, cast: Op, longest_chain: usize) -> Option<List<Value>> {
     let input_cast = |op: &Op| {
-        let input =
-            op.iter_operands(ir).next()?.defining_op(ir).filter(|&input| input != cast && is_cast(ir, input))?;
+        let input = op
+            .iter_operands(ir)
+            .next()?
+            .defining_op(ir)
+            .filter(|&input| input != cast && is_conversion_cast(ir, input))?;
         input.iter_results(ir).eq(op.iter_operands(ir)).then_some(input)
     };
     let types = cast.result_types(ir);

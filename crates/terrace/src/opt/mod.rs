@@ -14,7 +14,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use terrace_ir::{Context, DialectSource};
-use terrace_passes::{Instrumentation, PassManager, PassRegistry, TraceRewrites};
+use terrace_passes::{AttributePolicy, Instrumentation, PassManager, PassRegistry, TraceRewrites};
 
 use crate::driver::{Stop, print_to_stderr, print_to_stdout, run_command};
 use crate::{default_context, default_passes};
@@ -66,6 +66,11 @@ impl Opt {
         &mut self.passes
     }
 
+    /// Its rules for discardable attributes, to which `--attr-policy` adds.
+    pub fn attribute_policy(&mut self) -> &mut AttributePolicy {
+        self.manager.attribute_policy()
+    }
+
     /// Wraps each pass in `instrumentation`.
     pub fn instrument(&mut self, instrumentation: impl Instrumentation + 'static) -> &mut Self {
         self.manager.instrument(instrumentation);
@@ -94,6 +99,16 @@ impl Opt {
         self.manager.set_verifies(options.verifies_each);
         if let Some(dump) = options.dump.instrumentation(options.print, &self.passes)? {
             self.manager.instrument(dump);
+        }
+        for text in &options.attribute_policies {
+            let policy = text.parse().map_err(|reason| Stop::Error(format!("'--attr-policy': {reason}")))?;
+            self.attribute_policy().extend(policy);
+        }
+        if options.reports_dropped_attributes {
+            self.attribute_policy().report_dropped();
+        }
+        if options.tracks_provenance {
+            self.manager.track_provenance();
         }
         if options.traces_rewrites {
             self.manager.instrument(TraceRewrites);

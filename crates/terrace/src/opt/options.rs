@@ -32,6 +32,9 @@ pub(super) struct OptOptions {
     pub lists_passes: bool,
     pub dumps_pipeline: bool,
     pub traces_rewrites: bool,
+    pub attribute_policies: Vec<String>,
+    pub reports_dropped_attributes: bool,
+    pub tracks_provenance: bool,
     pub shows_timing: bool,
     pub shows_statistics: bool,
 }
@@ -68,8 +71,22 @@ impl OptOptions {
         flags.switch("list-passes", "List the passes and their options, and exit", &mut this.lists_passes);
         flags.text("pass-pipeline", "TEXT", "Run these nested passes", |text| this.pipelines.push(text.into()));
         flags.switch("verify-each", "Verify after each pass (default: true)", &mut this.verifies_each);
+        flags.text(
+            "attr-policy",
+            "RULES",
+            "Rules for discardable attributes, as in 'tt.*=propagate,cost=block'",
+            |text| {
+                this.attribute_policies.push(text.into());
+            },
+        );
 
         flags.section("Watching passes");
+        flags.switch(
+            "report-dropped-attrs",
+            "Show each discardable attribute that is lost",
+            &mut this.reports_dropped_attributes,
+        );
+        flags.switch("track-provenance", "Record in locations which passes made each op", &mut this.tracks_provenance);
         flags.switch("dump-pass-pipeline", "Show the pipeline that will run", &mut this.dumps_pipeline);
         this.dump.declare(&mut flags);
         flags.switch("trace-rewrites", "Show each pattern tried, and what came of it", &mut this.traces_rewrites);

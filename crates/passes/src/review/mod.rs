@@ -1,0 +1,100 @@
+//! What holds under every pass: the rules for discardable attributes, and provenance. docs/attributes.md says how.
+
+mod enforce;
+mod heirs;
+mod journal;
+mod place;
+mod policy;
+mod provenance;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use terrace_ir::{Diagnostic, Event, Ir, Listener, Name, Op, Reviewer, Rewriter, Severity};
+
+use enforce::Enforcer;
+use journal::Journal;
+pub use policy::AttributePolicy;
+pub use provenance::provenance;
+
+/// How many blocked rewrites the error of a pass that then failed mentions.
+const BLOCKED_NOTES: usize = 5;
+
+/// What is to be done under each pass.
+#[derive(Clone, Default)]
+pub(crate) struct Oversight {
+    pub policy: Arc<AttributePolicy>,
+    pub tracks_provenance: bool,
+}
+
+impl Oversight {
+    /// Runs `work`, which transforms `root` and is called `pass`. Where there is nothing to do, it costs nothing.
+    pub fn watch<T>(
+        &self,
+        rw: &mut Rewriter,
+        root: Op,
+        pass: &'static str,
+        work: impl FnOnce(&mut Rewriter) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        if let Some(review) = rw.reviewer::<Review>() {
+            let outer = std::mem::replace(&mut review.pass, pass);
+            let outcome = work(rw);
+            rw.reviewer::<Review>().into_iter().for_each(|review| review.pass = outer);
+            return outcome;
+        }
+        if !self.tracks_provenance && !self.policy.concerns(rw, root) {
+            return work(rw);
+        }
+        let policy = self.policy.clone();
+        rw.set_mergeable_attributes(Some(Arc::new(move |context, name| policy.allows_merging(context, name))));
+        let review = Review { oversight: self.clone(), pass, journal: Journal::new(), objections: IndexMap::new() };
+        let (review, outcome) = rw.reviewed_by(review, work);
+        rw.set_mergeable_attributes(None);
+        review.conclude(rw, outcome)
+    }
+}
+
+struct Review {
+    oversight: Oversight,
+    pass: &'static str,
+    journal: Journal,
+    /// Why rewrites were undone, once for each op and attribute.
+    objections: IndexMap<(Op, Name), Diagnostic>,
+}
+
+impl Review {
+    fn conclude<T>(self, ir: &Ir, outcome: Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+        self.journal.into_reports().for_each(|report| ir.emit(report));
+        let (errors, blocked): (Vec<_>, Vec<_>) =
+            self.objections.into_values().partition(|objection| objection.severity() == Severity::Error);
+        let is_shown =
+            |one: &&Diagnostic| one.severity() == Severity::Warning || self.oversight.policy.reports_dropped();
+        blocked.iter().filter(is_shown).for_each(|objection| ir.emit(objection.clone()));
+        crate::manager::emit_all_but_last(ir, errors)?;
+        let explain = |error: Diagnostic, cause: &Diagnostic| error.with_note(cause.location(), cause.message());
+        outcome.map_err(|error| blocked.iter().take(BLOCKED_NOTES).fold(error, explain))
+    }
+}
+
+impl Listener for Review {
+    fn notify(&mut self, ir: &Ir, event: Event<'_>) {
+        self.journal.record(ir, event);
+    }
+}
+
+impl Reviewer for Review {
+    fn review(&mut self, rw: &mut Rewriter) -> bool {
+        let changes = self.journal.take_changes();
+        if !changes.is_empty() {
+            let enforcer = Enforcer::new(rw, &self.oversight.policy, self.pass, &mut self.journal);
+            if let Err(objections) = enforcer.enforce(rw, &changes) {
+                objections.into_iter().for_each(|(key, objection)| _ = self.objections.entry(key).or_insert(objection));
+                return false;
+            }
+        }
+        if self.oversight.tracks_provenance {
+            provenance::stamp(rw, &self.journal.created_directly(rw), self.pass, self.journal.step_name());
+        }
+        true
+    }
+}
