@@ -10,6 +10,7 @@ pub fn default_context() -> Context {
         terrace_dialects_base::DIALECTS,
         terrace_dialects_core::DIALECTS,
         terrace_dialects_irdl::DIALECTS,
+        terrace_dialects_meta::DIALECTS,
         terrace_dialects_structured::DIALECTS,
     ];
     for &dialect in crates.into_iter().flatten() {

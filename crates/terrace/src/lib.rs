@@ -48,7 +48,19 @@ pub mod dialects {
     pub use terrace_dialects_base::{arith, builtin, cf, func, index, math, ub};
     pub use terrace_dialects_core::{affine, assume, memref, scf, tensor};
     pub use terrace_dialects_irdl::irdl;
+    pub use terrace_dialects_meta::pdl;
     pub use terrace_dialects_structured::vector;
+}
+
+/// What a dialect conversion needs.
+pub mod conversion {
+    pub use terrace_passes::{Conversion, ConversionPattern, Converted, Converter, Operands, Refusal, TypeConverter};
+}
+
+/// Rules for discardable attributes, and the provenance of ops.
+pub mod attribute_rules {
+    pub use terrace_interfaces::{AttributeRule, AttributeRules, Inheritance, Merge};
+    pub use terrace_passes::{AttributePolicy, provenance};
 }
 
 /// What most patterns and passes need.

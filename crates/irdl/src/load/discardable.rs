@@ -50,7 +50,9 @@ fn rule_of(scope: &Scope, item: &Discardable) -> Result<Option<AttributeRule>, D
     let Some(keyword) = &item.rule else { return Ok(None) };
     Ok(Some(match &item.argument {
         Some(function) if keyword.text == "convert" => {
-            AttributeRule::Convert(scope.hook(&scope.natives.converters, "attribute converter", function)?.clone())
+            // Without its function, the attribute cannot be kept true.
+            let convert = scope.hook(&scope.natives.converters, "attribute converter", function)?;
+            convert.cloned().map_or(AttributeRule::Drop, AttributeRule::Convert)
         }
         argument => AttributeRule::named(&keyword.text, argument.as_ref().map(|merge| merge.text.as_str()))
             .map_err(|reason| scope.error(keyword.position, reason))?,

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use terrace_interfaces::Pattern;
+use terrace_interfaces::{Pattern, PatternSet};
 use terrace_ir::{Context, Diagnostic, Location, Op, Rewriter};
 
 use crate::RegionSimplification::{Aggressive, Disabled, Normal};
@@ -19,7 +19,8 @@ pub(super) struct Canonicalize {
 }
 
 impl Canonicalize {
-    pub fn new(options: &mut Options) -> Self {
+    /// `extra` is applied along with the patterns of the dialects.
+    pub fn new(options: &mut Options, extra: &PatternSet) -> Self {
         let levels = [("normal", Normal), ("disabled", Disabled), ("aggressive", Aggressive)];
         let config = GreedyConfig {
             top_down: options.get("top-down", true, "Visit ops from first to last"),
@@ -40,12 +41,16 @@ impl Canonicalize {
         let must_converge = options.get("test-convergence", false, "Fail if a limit is reached");
         let disabled: Vec<String> = options.optional("disable-patterns", "Patterns to leave out").unwrap_or_default();
         let enabled: Vec<String> = options.optional("enable-patterns", "The only patterns to use").unwrap_or_default();
-        let named = [&disabled[..], &enabled[..]].concat();
+        let mut named = [&disabled[..], &enabled[..]].concat();
+        named.retain(|name| extra.patterns().iter().all(|pattern| pattern.name() != name));
         let wanted = move |pattern: &Pattern| {
             let is_in = |names: &[String]| names.iter().any(|name| name == pattern.name());
             !is_in(&disabled) && (enabled.is_empty() || is_in(&enabled))
         };
-        let patterns = FrozenPatterns::default().with_canonicalization(wanted);
+        let add_extra = |set: &mut PatternSet| {
+            extra.patterns().iter().filter(|pattern| wanted(pattern)).for_each(|pattern| _ = set.push(pattern.clone()));
+        };
+        let patterns = FrozenPatterns::from_fn(add_extra).with_canonicalization(wanted);
         Self { config, must_converge, patterns, named, names_checked: OnceLock::new() }
     }
 

@@ -2,6 +2,7 @@
 
 mod canonicalize;
 mod cse;
+mod given_patterns;
 mod hoist;
 mod reconcile_casts;
 mod remove_dead_values;
@@ -14,6 +15,7 @@ mod view_op_graph;
 
 use canonicalize::Canonicalize;
 pub use cse::{CseCounts, eliminate_common_subexpressions};
+pub use given_patterns::register_patterns;
 pub use hoist::hoist_loop_invariant_code;
 pub use reconcile_casts::reconcile_unrealized_casts;
 pub use remove_dead_values::RemoveDeadValues;
@@ -21,14 +23,14 @@ pub(crate) use symbol_dce::{is_exported, referenced_symbols};
 use symbol_privatize::SymbolPrivatize;
 use view_op_graph::ViewOpGraph;
 
+use terrace_interfaces::PatternSet;
+
 use crate::PassRegistry;
 use crate::inline::Inline;
 
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {
-    registry
-        .add_with_options("canonicalize", "Fold ops and bring them into their canonical form", Canonicalize::new)
-        .titled("Canonicalizer");
+    register_canonicalize(registry, PatternSet::new());
     registry.add("control-flow-sink", "Move ops into the one branch that uses them", sink::run);
     registry.add("cse", "Compute equal values once", cse::run).titled("CSE");
     registry.add_with_options("inline", "Replace calls with the bodies that they call", Inline::new).titled("Inliner");
@@ -39,4 +41,11 @@ pub fn register_passes(registry: &mut PassRegistry) {
     registry.add("symbol-dce", "Erase the symbols that nothing can reach", symbol_dce::run).titled("SymbolDCE");
     registry.add_with_options("symbol-privatize", "Make the symbols of the top level private", SymbolPrivatize::new);
     registry.add_with_options("view-op-graph", "Write the ops as a Graphviz graph to standard error", ViewOpGraph::new);
+}
+
+fn register_canonicalize(registry: &mut PassRegistry, extra: PatternSet) {
+    let summary = "Fold ops and bring them into their canonical form";
+    registry
+        .add_with_options("canonicalize", summary, move |options| Canonicalize::new(options, &extra))
+        .titled("Canonicalizer");
 }

@@ -95,6 +95,14 @@ impl Input {
         &self.reporter
     }
 
+    /// Opens another file, to be read with the same dialects. This input's diagnostics quote it too.
+    pub fn open_beside(&mut self, path: &Path) -> Result<Self, Stop> {
+        let (file, mut reporter) = (Arc::new(SourceFile::open(path)?), Reporter::new());
+        reporter.add_source(file.clone());
+        self.reporter.add_source(file.clone());
+        Ok(Self { context: self.context.clone(), file, reporter })
+    }
+
     /// Parses and verifies all of it, and reports what is wrong.
     pub fn load(&self) -> Result<(Ir, Op), Stop> {
         let mut ir = Ir::new(self.context.clone());

@@ -5,6 +5,7 @@ mod dump;
 mod expectations;
 mod listings;
 mod options;
+mod patterns;
 mod roundtrip;
 mod session;
 mod split;
@@ -13,8 +14,9 @@ mod timing;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use terrace_dialects_meta::pdl::Hooks;
 use terrace_ir::{Context, DialectSource};
-use terrace_passes::{AttributePolicy, Instrumentation, PassManager, PassRegistry, TraceRewrites};
+use terrace_passes::{AttributePolicy, Instrumentation, PassManager, PassRegistry, TraceRewrites, register_patterns};
 
 use crate::driver::{Stop, print_to_stderr, print_to_stdout, run_command};
 use crate::{default_context, default_passes};
@@ -42,12 +44,19 @@ pub struct Opt {
     context: Context,
     passes: PassRegistry,
     manager: PassManager,
+    pattern_hooks: Hooks,
 }
 
 impl Opt {
     /// A tool with the built-in dialects and passes, which calls itself `name` in help and errors.
     pub fn new(name: &'static str) -> Self {
-        Self { name, context: default_context(), passes: default_passes(), manager: PassManager::new() }
+        Self {
+            name,
+            context: default_context(),
+            passes: default_passes(),
+            manager: PassManager::new(),
+            pattern_hooks: Hooks::new(),
+        }
     }
 
     /// Adds a dialect.
@@ -71,6 +80,11 @@ impl Opt {
         self.manager.attribute_policy()
     }
 
+    /// The native constraints and rewrites that the patterns of `--patterns` can call.
+    pub fn pattern_hooks(&mut self) -> &mut Hooks {
+        &mut self.pattern_hooks
+    }
+
     /// Wraps each pass in `instrumentation`.
     pub fn instrument(&mut self, instrumentation: impl Instrumentation + 'static) -> &mut Self {
         self.manager.instrument(instrumentation);
@@ -91,6 +105,11 @@ impl Opt {
         }
         if options.lists_passes {
             return print_to_stdout(&listings::passes(&self.passes));
+        }
+        let mut opened = None;
+        if !options.pattern_files.is_empty() {
+            let input = opened.insert(options.input.open(self.context.clone())?);
+            register_patterns(&mut self.passes, patterns::load(&options.pattern_files, &self.pattern_hooks, input)?);
         }
         let pipeline = options.pipeline(&self.passes)?;
         if options.dumps_pipeline {
@@ -113,7 +132,7 @@ impl Opt {
         if options.traces_rewrites {
             self.manager.instrument(TraceRewrites);
         }
-        let input = options.input.open(self.context)?;
+        let input = opened.map_or_else(|| options.input.open(self.context), Ok)?;
         Session::new(&options, &input, &self.manager, &pipeline).run()
     }
 }

@@ -32,6 +32,7 @@ pub(super) struct OptOptions {
     pub lists_passes: bool,
     pub dumps_pipeline: bool,
     pub traces_rewrites: bool,
+    pub pattern_files: Vec<String>,
     pub attribute_policies: Vec<String>,
     pub reports_dropped_attributes: bool,
     pub tracks_provenance: bool,
@@ -70,6 +71,9 @@ impl OptOptions {
         flags.section("Passes");
         flags.switch("list-passes", "List the passes and their options, and exit", &mut this.lists_passes);
         flags.text("pass-pipeline", "TEXT", "Run these nested passes", |text| this.pipelines.push(text.into()));
+        flags.text("patterns", "FILE", "Apply the PDL patterns of FILE: in --canonicalize, or else first", |path| {
+            this.pattern_files.push(path.into());
+        });
         flags.switch("verify-each", "Verify after each pass (default: true)", &mut this.verifies_each);
         flags.text(
             "attr-policy",
@@ -131,9 +135,23 @@ impl OptOptions {
     }
 
     pub fn pipeline(&self, registry: &PassRegistry) -> Result<Pipeline, Stop> {
+        let leaves_patterns_out = |pipeline: &Pipeline| {
+            let applies = |name| ["canonicalize", "apply-patterns"].contains(&name);
+            !self.pattern_files.is_empty() && !pipeline.passes().iter().any(|pass| applies(pass.name()))
+        };
+        match self.given_pipeline(registry, None)? {
+            pipeline if !leaves_patterns_out(&pipeline) => Ok(pipeline),
+            _ if self.pipelines.is_empty() => self.given_pipeline(registry, Some("apply-patterns")),
+            _ => Err(Stop::Error("'--patterns' needs 'canonicalize' or 'apply-patterns' in the pipeline".into())),
+        }
+    }
+
+    /// `first` goes before the passes that were given as flags.
+    fn given_pipeline(&self, registry: &PassRegistry, first: Option<&str>) -> Result<Pipeline, Stop> {
         match (&self.pipelines[..], &self.passes.borrow()[..]) {
             ([], passes) => {
                 let mut pipeline = Pipeline::new("builtin.module");
+                first.into_iter().try_for_each(|name| pipeline.add_by_name(name, "", registry))?;
                 passes.iter().try_for_each(|(name, options)| pipeline.add_by_name(name, options, registry))?;
                 Ok(pipeline)
             }

@@ -7,23 +7,25 @@ mod control_flow;
 mod interpret;
 mod loops;
 mod passes;
+mod pipeline;
 mod syntax;
 mod trip_count;
 mod verify;
 
-use terrace_dialects_base::{arith, cf};
+use terrace_dialects_base::{arith, cf, ub};
 use terrace_interfaces::{Canonicalize, InlineAnywhere, Inliner};
 use terrace_irdl::{Natives, StaticDialect};
 
 pub use build::build_loop_nest;
 use build::index_values;
 pub(crate) use passes::register_passes;
+pub use pipeline::{PipelineOptions, PipelinePart, Predicate, Schedule, pipeline_loop, pipeline_loops};
 pub use trip_count::constant_trip_count;
 
 include!(concat!(env!("OUT_DIR"), "/scf.rs"));
 
 /// The `scf` dialect.
-pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT, &cf::DIALECT], bind);
+pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT, &cf::DIALECT, &ub::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
     interpret::bind(natives);

@@ -15,4 +15,9 @@ pub(crate) fn register_passes(registry: &mut PassRegistry) {
         loop_forms::run_forall_to_parallel,
     );
     registry.add("scf-for-to-while", "Turn each scf.for into an scf.while", loop_forms::run_for_to_while);
+    registry.add_with_options(
+        "scf-pipeline",
+        "Overlap the iterations of loops whose ops have stages",
+        super::pipeline::PipelineLoops::new,
+    );
 }
