@@ -5,6 +5,7 @@ mod differential;
 mod examples;
 mod files;
 mod interpreter;
+mod loop_passes;
 #[cfg(all(feature = "jit", target_os = "linux"))]
 mod shared_libraries;
 #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! Tests of the pass manager and the pattern drivers, through the public API.
 
+mod affine;
 mod drivers;
 mod loops;
 mod manager;

@@ -6,21 +6,27 @@ use super::applied::{AppliedMap, rebind};
 use super::{Apply, DelinearizeIndex};
 
 /// Composition doubles an expression at each step of a chain that uses its values twice. It stops at these limits.
-const MAX_STEPS: usize = 256;
-const MAX_SIZE: u32 = 2048;
+const MAX_SIZE: u32 = 512;
 const MAX_DEPTH: u32 = 200;
+/// How many nodes one composition may go through, over all its steps.
+const MAX_WORK: usize = 20_000;
 
 impl AppliedMap {
     /// The same function of what the operands were computed from by `affine.apply`, canonical and simplified.
     /// It stays as it is if the outcome could not be written down.
     #[must_use]
     pub fn composed(&self, ir: &Ir) -> Self {
-        let mut composed = self.clone();
-        for _ in 0..MAX_STEPS {
-            let Some(next) = (0..composed.operands.len()).find_map(|position| composed.compose_at(ir, position)) else {
-                break;
-            };
-            composed = next;
+        let (mut composed, mut position, mut work) = (self.clone(), 0, 0);
+        while position < composed.operands.len() && work < MAX_WORK {
+            let producer = composed.operands[position].defining_op(ir);
+            if producer.is_some_and(|op| op.is::<Apply>(ir) || op.is::<DelinearizeIndex>(ir)) {
+                work += composed.results().iter().map(|result| result.size() as usize).sum::<usize>()
+                    + composed.operands.len();
+            }
+            match composed.compose_at(ir, position) {
+                Some(next) => (composed, position) = (next, 0),
+                None => position += 1,
+            }
         }
         let composed = composed.canonical(ir).simplified();
         if composed.is_expressible() || !self.is_expressible() { composed } else { self.clone() }
@@ -52,10 +58,14 @@ impl AppliedMap {
         if let Some(delinearize) = producer.cast::<DelinearizeIndex>(ir) {
             return self.rejoin_digits(ir, delinearize, self.operands[position]);
         }
-        let inner = producer.cast::<Apply>(ir)?.applied(ir).canonical(ir);
-        let both = self.concat(&inner);
+        let (inner, input) = (producer.cast::<Apply>(ir)?.applied(ir), self.input(position));
+        let growth = inner.results()[0].size().saturating_sub(1);
+        if self.results().iter().any(|result| result.size().saturating_add(growth) > MAX_SIZE && result.contains(input))
+        {
+            return None;
+        }
+        let both = self.concat(&inner.canonical(ir));
         let (&replacement, results) = both.results().split_last()?;
-        let input = self.input(position);
         let substituted = both.with_results(results.iter().map(|result| result.replace_expr(input, replacement)));
         let is_small = |result: &AffineExpr| result.size() <= MAX_SIZE && result.depth() <= MAX_DEPTH;
         let dropped = super::applied::input_position(both.map, input);

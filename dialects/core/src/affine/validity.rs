@@ -82,9 +82,10 @@ impl Roles {
         if let Rule::Is(role) = self.rule(ir, value) {
             return Some(role);
         }
-        let mut pending: Vec<(Value, Option<(List<Value>, Role)>)> = vec![(value, None)];
+        // Each value comes up twice: to find its rule, and with that rule once its inputs are known.
+        let mut pending = vec![(value, None)];
         while let Some((value, waiting)) = pending.pop() {
-            if let Some((inputs, for_dim)) = waiting {
+            if let Some(Rule::Least(inputs, for_dim)) = waiting {
                 let least = inputs.iter().map(|input| self.known[input]).min().unwrap_or(Role::Symbol);
                 self.known.insert(value, if least == Role::Dim { for_dim } else { least });
             } else if !self.known.contains_key(&value) {
@@ -94,7 +95,7 @@ impl Roles {
                 match self.rule(ir, value) {
                     Rule::Is(role) => _ = self.known.insert(value, role),
                     Rule::Least(inputs, for_dim) => {
-                        pending.push((value, Some((inputs.clone(), for_dim))));
+                        pending.push((value, Some(Rule::Least(inputs.clone(), for_dim))));
                         pending.extend(inputs.into_iter().map(|input| (input, None)));
                     }
                 }

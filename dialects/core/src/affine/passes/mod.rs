@@ -22,6 +22,8 @@ pub use lower::lower_affine;
 use terrace_ir::{Op, Rewriter};
 use terrace_passes::{Pass, PassContext, PassRegistry};
 
+type Transform = fn(&mut Rewriter, Op);
+
 /// A pass that does `transform`, which cannot fail.
 fn infallible(transform: impl Fn(&mut Rewriter, Op) + Send + Sync) -> impl Pass {
     move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
@@ -61,7 +63,7 @@ fn register_function_passes(registry: &mut PassRegistry) {
             parallelize::pass,
         )
         .on(FUNCTION);
-    let plain: [(_, _, fn(&mut Rewriter, Op)); 3] = [
+    let plain: [(_, _, Transform); 3] = [
         (
             "affine-scalrep",
             "Forward affine stores to loads, and drop needless loads and stores",
