@@ -21,6 +21,7 @@ mod semantics;
 mod structure;
 mod subset;
 mod value_bounds;
+mod structured;
 
 pub use branch::*;
 pub use call::*;
@@ -41,3 +42,4 @@ pub use semantics::*;
 pub use structure::*;
 pub use subset::*;
 pub use value_bounds::*;
+pub use structured::*;

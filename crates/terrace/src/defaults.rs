@@ -11,6 +11,7 @@ pub fn default_context() -> Context {
         terrace_dialects_core::DIALECTS,
         terrace_dialects_irdl::DIALECTS,
         terrace_dialects_meta::DIALECTS,
+        terrace_dialects_linalg::DIALECTS,
         terrace_dialects_structured::DIALECTS,
     ];
     for &dialect in crates.into_iter().flatten() {
@@ -26,6 +27,7 @@ pub fn default_passes() -> PassRegistry {
     terrace_dialects_base::register_passes(&mut registry);
     terrace_dialects_core::register_passes(&mut registry);
     terrace_dialects_irdl::register_passes(&mut registry);
+    terrace_dialects_linalg::register_passes(&mut registry);
     terrace_dialects_structured::register_passes(&mut registry);
     registry
 }

@@ -49,6 +49,7 @@ pub mod dialects {
     pub use terrace_dialects_core::{affine, assume, memref, scf, tensor};
     pub use terrace_dialects_irdl::irdl;
     pub use terrace_dialects_meta::pdl;
+    pub use terrace_dialects_linalg::linalg;
     pub use terrace_dialects_structured::vector;
 }
 

@@ -39,7 +39,7 @@ impl IrdlInput {
 
     /// Adds its dialects to `context`, with one warning for each that lacks native code.
     pub fn load(&self, context: &mut Context) -> Result<Vec<&'static DialectDef>, Stop> {
-        let dialects = self.read(|file| file.load(context, Natives::new()))?;
+        let dialects = self.read(|file| file.load(context, default_natives()))?;
         for &dialect in &dialects {
             if let (missing @ [_, ..], Some(syntax)) = (&missing_hooks(dialect)[..], syntax_of(dialect)) {
                 let shown = missing[..missing.len().min(HOOKS_SHOWN)].join(", ");
@@ -54,4 +54,11 @@ impl IrdlInput {
         }
         Ok(dialects)
     }
+}
+
+/// The native code that a dialect can name without bringing its own.
+fn default_natives() -> Natives {
+    let mut natives = Natives::new();
+    terrace_dialects_linalg::linalg::define_formulas(&mut natives);
+    natives
 }

@@ -1,0 +1,41 @@
+//! The `linalg` dialect.
+
+mod build;
+mod dimensions;
+mod fold;
+mod models;
+mod named;
+mod packing;
+mod permutation;
+mod structured;
+mod syntax;
+mod verify;
+
+pub use dimensions::{ContractionDims, ConvolutionDims, contraction_body};
+pub use named::{build_named, convert_scalar, define_formulas};
+pub use packing::{Packing, Relayout};
+pub use structured::StructuredOp;
+use terrace_dialects_base::{arith, math};
+use terrace_dialects_core::{affine, memref, scf, tensor};
+use terrace_interfaces::{InlineAnywhere, Inliner, MaterializeConstant};
+use terrace_irdl::{Natives, StaticDialect};
+
+include!(concat!(env!("OUT_DIR"), "/linalg.rs"));
+
+/// The `linalg` dialect.
+pub static DIALECT: StaticDialect = StaticDialect::new(
+    SOURCE,
+    &[&affine::DIALECT, &arith::DIALECT, &math::DIALECT, &memref::DIALECT, &scf::DIALECT, &tensor::DIALECT],
+    bind,
+);
+
+fn bind(natives: &mut Natives) {
+    natives.marker_trait("ExactShapes");
+    fold::bind(natives);
+    models::bind(natives);
+    named::bind(natives);
+    syntax::bind(natives);
+    verify::bind(natives);
+    natives.model::<dyn Inliner>("linalg", &InlineAnywhere);
+    natives.model::<dyn MaterializeConstant>("linalg", &arith::Constants);
+}
