@@ -48,8 +48,8 @@ pub mod dialects {
     pub use terrace_dialects_base::{arith, builtin, cf, func, index, math, ub};
     pub use terrace_dialects_core::{affine, assume, memref, scf, tensor};
     pub use terrace_dialects_irdl::irdl;
-    pub use terrace_dialects_meta::pdl;
     pub use terrace_dialects_linalg::linalg;
+    pub use terrace_dialects_meta::pdl;
     pub use terrace_dialects_structured::vector;
 }
 
