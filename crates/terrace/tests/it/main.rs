@@ -1,10 +1,13 @@
-//! Tests of the pass manager and the pattern drivers, through the public API.
+//! Tests of the pass manager, the pattern drivers and the analyses, through the public API.
 
 mod affine;
+mod dataflow;
 mod drivers;
 mod loops;
 mod manager;
 mod pipelines;
+mod range_models;
+mod range_programs;
 
 use terrace::prelude::*;
 use terrace::text::{PrintOptions, Source, parse, print_to_string};
