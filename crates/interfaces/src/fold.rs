@@ -139,11 +139,7 @@ pub fn materialize_constant(rw: &mut Rewriter, dialect: Name, value: Attribute, 
 /// The constant that a constant-like op gives as `value`, directly or through ops that forward it.
 #[inline]
 pub fn constant_value(ir: &Ir, value: Value) -> Option<Attribute> {
-    let mut op = value.defining_op(ir)?;
-    if op.has_trait(ir, Trait::ForwardsOperand) {
-        op = value.before_forwarding(ir).defining_op(ir)?;
-    }
-    op.has_trait(ir, Trait::ConstantLike).then_some(())?;
+    let op = value.producer(ir).filter(|op| op.has_trait(ir, Trait::ConstantLike))?;
     match op.interface::<dyn Fold>(ir)?.fold(ir, op, &[])?[..] {
         [Folded::Constant(constant)] => Some(constant),
         _ => None,

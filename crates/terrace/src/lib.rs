@@ -74,3 +74,7 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/passes.md")]
 struct PassesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/analyses.md")]
+struct AnalysesManual;

@@ -84,20 +84,26 @@ impl Value {
         (data.argument == NONE).then(|| Op::at(ir, data.owner))
     }
 
-    /// The op whose result it is, if that is a `T`. If that op has just one result, ops with
-    /// [`Trait::ForwardsOperand`] may stand between it and this value.
+    /// The op whose result it is, or else its [`Value::producer`], if that is a `T`.
     #[inline]
     pub fn defined_by<T: TypedOp>(self, ir: &Ir) -> Option<T> {
         let op = self.defining_op(ir)?;
-        op.cast(ir).or_else(|| {
-            op.has_trait(ir, Trait::ForwardsOperand).then_some(())?;
-            self.before_forwarding(ir).defining_op(ir).filter(|origin| origin.result_count(ir) == 1)?.cast(ir)
-        })
+        op.cast(ir).or_else(|| op.has_trait(ir, Trait::ForwardsOperand).then(|| self.producer(ir)?.cast(ir))?)
+    }
+
+    /// The op that computes it, for a pattern to match. Ops with [`Trait::ForwardsOperand`] are passed over, if the
+    /// op before them has just one result.
+    #[inline]
+    pub fn producer(self, ir: &Ir) -> Option<Op> {
+        let op = self.defining_op(ir)?;
+        if !op.has_trait(ir, Trait::ForwardsOperand) {
+            return Some(op);
+        }
+        self.before_forwarding(ir).defining_op(ir).filter(|origin| origin.result_count(ir) == 1).or(Some(op))
     }
 
     /// The same value as it was before ops with [`Trait::ForwardsOperand`] passed it on.
-    #[inline]
-    pub fn before_forwarding(self, ir: &Ir) -> Self {
+    fn before_forwarding(self, ir: &Ir) -> Self {
         // In a graph region the chain can be a cycle.
         const LONGEST_CHAIN: usize = 32;
         let forwarded = |value: &Self| {

@@ -7,7 +7,7 @@ use terrace_passes::{PassManager, Pipeline};
 
 use crate::default_passes;
 
-const PIPELINE: &str = "any(any(lower-affine))";
+const PIPELINE: &str = "any(any(strip-assumptions,lower-affine))";
 
 /// Erases all in the module of `entry` that it does not reach, and lowers the rest. Gives the entry as it is afterwards.
 pub fn lower_for_execution(ir: &mut Ir, entry: Op) -> Result<Op, Diagnostic> {

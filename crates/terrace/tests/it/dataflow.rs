@@ -154,7 +154,8 @@ fn aliasing_follows_views_and_regions() {
     for (a, b) in [("a", "b"), ("a", "x"), ("view", "b"), ("either", "a"), ("carried", "x")] {
         assert_eq!(analysis.alias(value(a), value(b)), Aliasing::No, "{a} and {b}");
     }
-    for (a, b) in [("x", "y"), ("view", "a"), ("either", "y"), ("carried", "view"), ("carried", "b"), ("unknown", "a")] {
+    for (a, b) in [("x", "y"), ("view", "a"), ("either", "y"), ("carried", "view"), ("carried", "b"), ("unknown", "a")]
+    {
         assert_eq!(analysis.alias(value(a), value(b)), Aliasing::May, "{a} and {b}");
     }
     assert_eq!(analysis.alias(value("a"), value("a")), Aliasing::Must);

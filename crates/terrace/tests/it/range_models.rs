@@ -35,7 +35,10 @@ fn ranges_of(values: &[ApInt]) -> Vec<IntRange> {
 /// Each way to pick one item of each list.
 fn product<T: Clone>(lists: &[Vec<T>]) -> Vec<Vec<T>> {
     lists.iter().fold(vec![Vec::new()], |picks, list| {
-        picks.iter().flat_map(|pick| list.iter().map(move |item| [&pick[..], std::slice::from_ref(item)].concat())).collect()
+        picks
+            .iter()
+            .flat_map(|pick| list.iter().map(move |item| [&pick[..], std::slice::from_ref(item)].concat()))
+            .collect()
     })
 }
 
@@ -111,7 +114,8 @@ fn arith_ops_that_may_wrap() {
 
 #[test]
 fn other_arith_ops() {
-    let names = "divsi divui ceildivsi ceildivui floordivsi remsi remui andi ori xori shrsi shrui maxsi maxui minsi minui";
+    let names =
+        "divsi divui ceildivsi ceildivui floordivsi remsi remui andi ori xori shrsi shrui maxsi maxui minsi minui";
     for (name, ty) in names.split(' ').flat_map(|name| [(name, "i1"), (name, "i3")]) {
         if (ty, name.contains("divsi")) != ("i1", true) {
             check(ty, &format!("arith.{name} %a, %b : {ty}"));
@@ -136,7 +140,8 @@ fn casts() {
 
 #[test]
 fn index_ops() {
-    let names = "add sub mul divs divu ceildivs ceildivu floordivs rems remu maxs maxu mins minu shl shrs shru and or xor";
+    let names =
+        "add sub mul divs divu ceildivs ceildivu floordivs rems remu maxs maxu mins minu shl shrs shru and or xor";
     names.split(' ').for_each(|name| check("index", &format!("index.{name} %a, %b")));
     PREDICATES.iter().for_each(|predicate| check("index", &format!("index.cmp {predicate}(%a, %b)")));
     check("index", "index.sizeof");

@@ -14,8 +14,26 @@ use terrace::prelude::*;
 use crate::load;
 
 const BINARY: [&str; 20] = [
-    "addi", "addi", "subi", "muli", "andi", "andi", "ori", "xori", "maxsi", "maxui", "minsi", "minui", "divsi", "divui",
-    "remsi", "remui", "ceildivsi", "floordivsi", "shrui", "shli",
+    "addi",
+    "addi",
+    "subi",
+    "muli",
+    "andi",
+    "andi",
+    "ori",
+    "xori",
+    "maxsi",
+    "maxui",
+    "minsi",
+    "minui",
+    "divsi",
+    "divui",
+    "remsi",
+    "remui",
+    "ceildivsi",
+    "floordivsi",
+    "shrui",
+    "shli",
 ];
 
 /// Writes a program over `i8`, as a list of random numbers tells it to.
@@ -148,7 +166,8 @@ impl Writer {
 }
 
 fn program(choices: Vec<u8>) -> String {
-    let mut writer = Writer { choices: choices.into_iter(), text: String::new(), visible: Vec::new(), names: 0, prints: 0 };
+    let mut writer =
+        Writer { choices: choices.into_iter(), text: String::new(), visible: Vec::new(), names: 0, prints: 0 };
     for (header, depth) in [("private @callee", 0), ("@main", 2)] {
         writer.line(&format!("func.func {header}(%a: i8, %b: i8) -> i8 {{"));
         let result = writer.body(&["%a", "%b"], depth);

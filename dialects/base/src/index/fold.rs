@@ -43,7 +43,7 @@ fn comparison(f: Folding) -> Option<Folded> {
     if f.lhs() == f.rhs() {
         return f.filled(predicate.accepts(Ordering::Equal).into());
     }
-    let (rhs, extremum) = (f.rhs_int()?, f.lhs().defining_op(f.ir)?);
+    let (rhs, extremum) = (f.rhs_int()?, f.lhs().producer(f.ir)?);
     let (signed, is_max) = match extremum.def(f.ir).tag() {
         MaxS::TAG => (true, true),
         MaxU::TAG => (false, true),

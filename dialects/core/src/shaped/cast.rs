@@ -36,7 +36,7 @@ pub fn join_types(a: Type, b: Type) -> Option<Type> {
 /// What `value` was cast from, if a `tensor.cast` or `memref.cast` that only drops static information defines it.
 /// Its users can then work on that source instead.
 pub fn forgetful_cast_source(ir: &Ir, value: Value) -> Option<Value> {
-    let cast = value.defining_op(ir).filter(|op| op.is::<tensor::Cast>(ir) || op.is::<memref::Cast>(ir))?;
+    let cast = value.producer(ir).filter(|op| op.is::<tensor::Cast>(ir) || op.is::<memref::Cast>(ir))?;
     let source = cast.operand(ir, 0);
     (source != value && is_as_static_as(source.ty(ir), value.ty(ir))).then_some(source)
 }

@@ -38,7 +38,7 @@ impl Reshape {
 
     /// The reshape that defines the source of this one.
     pub fn producer(&self, ir: &Ir) -> Option<Self> {
-        Self::of(ir, self.source.defining_op(ir)?).filter(|producer| producer.result != self.result)
+        Self::of(ir, self.source.producer(ir)?).filter(|producer| producer.result != self.result)
     }
 
     /// Whether it is an `expand_shape`.

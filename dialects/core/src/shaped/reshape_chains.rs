@@ -18,7 +18,7 @@ pub(crate) fn add_reshape_patterns(patterns: &mut PatternSet, expand: &str, coll
 
 /// The reshape that `op` reshapes further, and `op`, if neither has to do with a layout.
 fn chain(ir: &Ir, op: Op) -> Option<(Reshape, Reshape)> {
-    let inner = Reshape::of(ir, op.operand(ir, 0).defining_op(ir).filter(|&inner| inner != op)?)?;
+    let inner = Reshape::of(ir, op.operand(ir, 0).producer(ir).filter(|&inner| inner != op)?)?;
     let outer = Reshape::of(ir, op)?;
     let is_plain = [inner.source, outer.source, outer.result].iter().all(|value| has_identity_layout(value.ty(ir)));
     is_plain.then_some((inner, outer))

@@ -36,7 +36,7 @@ fn dim_of_cast(op: Dim, rw: &mut Rewriter) -> Option<Rewritten> {
 
 /// dim(op(… outs(x)), i) => dim(x, i)
 fn dim_of_destination(op: Dim, rw: &mut Rewriter) -> Option<Rewritten> {
-    let (source, producer) = (op.source(rw), op.source(rw).defining_op(rw)?);
+    let (source, producer) = (op.source(rw), op.source(rw).producer(rw)?);
     let init = producer.interface::<dyn DestinationStyle>(rw)?.tied_init(rw, producer, source).value(rw);
     (init != source).then(|| op.set_source(rw, init))
 }

@@ -19,7 +19,7 @@ pub(super) fn populate(patterns: &mut PatternSet) {
 fn reshape_of_elements(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let (source, ty) = (op.operand(rw, 0), op.result(rw, 0).ty(rw));
     let producer =
-        source.defining_op(rw).filter(|producer| producer.is::<Splat>(rw) || producer.is::<FromElements>(rw))?;
+        source.producer(rw).filter(|producer| producer.is::<Splat>(rw) || producer.is::<FromElements>(rw))?;
     if ty.element_count()? != source.ty(rw).element_count()? {
         return None;
     }

@@ -82,7 +82,7 @@ fn replace_with_flags(rw: &mut Rewriter, op: Op, mut state: OpState, flags: Inte
 fn merge_offsets(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     use Offset::{From, Minus, Plus};
     let (outer_form, middle, c1) = as_offset(rw, op)?;
-    let inner = middle.defining_op(rw)?;
+    let inner = middle.producer(rw)?;
     let (inner_form, x, c0) = as_offset(rw, inner)?;
     let (form, Merged(constant, kept)) = match (inner_form, outer_form) {
         (Plus, Plus) => (Plus, Merged::sum(c0, c1)),
