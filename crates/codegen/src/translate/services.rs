@@ -1,6 +1,6 @@
 //! Calls of the runtime, and leaving a function when something has failed.
 
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, Signature, types};
+use cranelift_codegen::ir::{self as clif, InstBuilder, Signature, types};
 use terrace_runtime::native::{Service, serve};
 
 use super::{Parts, Translator};
@@ -67,23 +67,23 @@ impl<'ir> Translator<'_, 'ir> {
 
     /// Leaves the function if `failed`, whose cause has been recorded.
     pub(super) fn unwind_if(&mut self, failed: clif::Value) {
-        let unwind = *self.failure.unwind.get_or_insert_with(|| self.b.create_block());
-        self.leave_if(failed, unwind, &[]);
+        let (unwind, next) = (*self.failure.unwind.get_or_insert_with(|| self.b.create_block()), self.b.create_block());
+        self.b.ins().brif(failed, unwind, &[], next, &[]);
+        self.enter(next);
     }
 
     /// If `condition` holds, fails with a service that takes at most two words.
     pub(super) fn fail_if(&mut self, condition: clif::Value, failure: Service<'ir>, words: &[clif::Value]) {
-        let number = self.register(failure);
-        let arguments = [number, *words.first().unwrap_or(&number), *words.get(1).unwrap_or(&number)];
-        let report = self.failure.report.unwrap_or_else(|| self.block_with(&[WORD; 3]));
+        // The arguments are passed from a cold block: on the branch's own edge, they would be set up in the hot path.
+        let (failing, next) = (self.b.create_block(), self.b.create_block());
+        self.b.ins().brif(condition, failing, &[], next, &[]);
+        self.b.set_cold_block(failing);
+        self.enter(failing);
+        let (number, report) =
+            (self.register(failure), self.failure.report.unwrap_or_else(|| self.block_with(&[WORD; 3])));
         self.failure.report = Some(report);
-        self.leave_if(condition, report, &arguments.map(BlockArg::Value));
-    }
-
-    fn leave_if(&mut self, condition: clif::Value, target: clif::Block, arguments: &[BlockArg]) {
-        let next = self.b.create_block();
-        self.b.ins().brif(condition, target, arguments, next, &[]);
-        self.b.switch_to_block(next);
+        self.jump(report, &[number, *words.first().unwrap_or(&number), *words.get(1).unwrap_or(&number)]);
+        self.enter(next);
     }
 
     pub(super) fn emit_failure_blocks(&mut self) {

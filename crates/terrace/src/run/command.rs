@@ -44,12 +44,11 @@ pub fn command(arguments: Vec<OsString>) -> ExitCode {
         let capacity = if io::stdout().is_terminal() { 0 } else { 64 << 10 };
         let mut out = BufWriter::with_capacity(capacity, io::stdout());
         let outcome = run_and_print(&runner, &mut ir, module, &mut out);
-        let flushed = out.flush().map_err(|error| Stop::io("write to", "standard output", &error));
+        out.flush().map_err(|error| Stop::io("write to", "standard output", &error))?;
         outcome.map_err(|error| {
             input.reporter().report(&error);
             Stop::Reported
-        })?;
-        flushed
+        })
     })
 }
 

@@ -4,8 +4,9 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use smallvec::smallvec;
 use terrace_dialects_core::memref::{self, strided_end};
+use terrace_dialects_core::scf;
 use terrace_interfaces::constant_int;
-use terrace_ir::{Op, TypedOp, Value};
+use terrace_ir::{Ir, Op, TypedOp, Value};
 use terrace_runtime::native::{Extent, Service};
 
 use super::{MEMORY, MemRef, Parts, Rule, Translator, element_repr, element_size};
@@ -42,9 +43,7 @@ impl Translator<'_, '_> {
     fn checked_position(&mut self, value: Value, memref: &MemRef, indices: &[Value]) -> clif::Value {
         let (shape, native) = (value.ty(self.ir).shape().unwrap_or_default(), self.all_parts(indices));
         for (dimension, (&index, &size)) in native.iter().zip(&memref.sizes).enumerate() {
-            let is_safe =
-                constant_int(self.ir, indices[dimension]).is_some_and(|index| (0..shape[dimension]).contains(&index));
-            if self.program.checked && !is_safe {
+            if self.program.checked && !is_known_below(self.ir, indices[dimension], shape[dimension]) {
                 let is_outside = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, size);
                 self.fail_if(is_outside, Service::FailIndex(dimension), &[index, size]);
             }
@@ -63,6 +62,16 @@ impl Translator<'_, '_> {
         let descriptors = [self.spill_memref(source), self.spill_memref(target)];
         self.request(Service::Copy(element_size), &descriptors, &[]);
     }
+}
+
+/// Whether `index` is a constant, or the count of a loop between constants, that is at least 0 and below `size`.
+fn is_known_below(ir: &Ir, index: Value, size: i64) -> bool {
+    let owner = index.defining_block(ir).and_then(|block| block.parent_op(ir)?.cast::<scf::For>(ir));
+    let range = match owner.filter(|owner| owner.induction_variable(ir) == index) {
+        Some(owner) => constant_int(ir, owner.lower_bound(ir)).zip(constant_int(ir, owner.upper_bound(ir))),
+        None => constant_int(ir, index).map(|index| (index, index.saturating_add(1))),
+    };
+    range.is_some_and(|(start, end)| 0 <= start && start < end && end <= size)
 }
 
 fn load(t: &mut Translator, op: Op) -> Compiled<Parts> {
