@@ -11,4 +11,6 @@ use terrace_passes::PassRegistry;
 pub static DIALECTS: &[&StaticDialect] = &[&linalg::DIALECT];
 
 /// Registers the passes of this crate.
-pub fn register_passes(_registry: &mut PassRegistry) {}
+pub fn register_passes(registry: &mut PassRegistry) {
+    linalg::register_passes(registry);
+}

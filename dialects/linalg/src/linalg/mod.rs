@@ -1,21 +1,26 @@
 //! The `linalg` dialect.
 
 mod build;
+mod decompose;
 mod dimensions;
 mod fold;
 mod models;
 mod named;
 mod packing;
+mod passes;
 mod permutation;
+mod sizes;
 mod structured;
 mod syntax;
 mod verify;
 
+pub use decompose::*;
 pub use dimensions::{ContractionDims, ConvolutionDims, contraction_body};
 pub use named::{build_named, convert_scalar, define_formulas};
 pub use packing::{Packing, Relayout};
+pub use passes::*;
 pub use structured::StructuredOp;
-use terrace_dialects_base::{arith, math};
+use terrace_dialects_base::{arith, math, ub};
 use terrace_dialects_core::{affine, memref, scf, tensor};
 use terrace_interfaces::{InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};
@@ -25,7 +30,15 @@ include!(concat!(env!("OUT_DIR"), "/linalg.rs"));
 /// The `linalg` dialect.
 pub static DIALECT: StaticDialect = StaticDialect::new(
     SOURCE,
-    &[&affine::DIALECT, &arith::DIALECT, &math::DIALECT, &memref::DIALECT, &scf::DIALECT, &tensor::DIALECT],
+    &[
+        &affine::DIALECT,
+        &arith::DIALECT,
+        &math::DIALECT,
+        &memref::DIALECT,
+        &scf::DIALECT,
+        &tensor::DIALECT,
+        &ub::DIALECT,
+    ],
     bind,
 );
 
@@ -34,6 +47,7 @@ fn bind(natives: &mut Natives) {
     fold::bind(natives);
     models::bind(natives);
     named::bind(natives);
+    sizes::bind(natives);
     syntax::bind(natives);
     verify::bind(natives);
     natives.model::<dyn Inliner>("linalg", &InlineAnywhere);

@@ -33,6 +33,11 @@ impl Packing {
         &self.tiles
     }
 
+    /// The size of the tiles that a plain dimension is cut into, if it is.
+    pub fn tile_of(&self, dimension: usize) -> Option<Folded> {
+        self.tiled_dims.iter().position(|&tiled| tiled == dimension).map(|position| self.tiles[position])
+    }
+
     /// The order of the outer dimensions as it is written, which may be empty.
     pub fn written_outer_order(&self) -> &[usize] {
         &self.outer_order

@@ -123,8 +123,7 @@ impl StructuredOp {
         self.loop_sources(ir).iter().map(|&(value, dimension)| indexed_shape(value.ty(ir))[dimension]).collect()
     }
 
-    /// The size of each loop, which counts from 0 by 1. As upstream does, this asks for every dynamic size of every
-    /// operand, at the insertion point.
+    /// The size of each loop, which counts from 0 by 1. It creates a `dim` op for each dynamic size of each operand.
     pub fn loop_sizes(self, rw: &mut Rewriter) -> List<Folded> {
         let sizes = self.operand_sizes(rw);
         let sources = loop_sources(&self.indexing_maps(rw), self.loop_count(rw));
@@ -139,19 +138,6 @@ impl StructuredOp {
             _ => shaped::mixed_sizes(rw, operand),
         };
         operands.into_iter().map(sizes).collect()
-    }
-
-    /// The sizes of each destination, taken from the first operands that have them.
-    pub fn result_sizes(self, rw: &mut Rewriter) -> Vec<List<Folded>> {
-        let (maps, first) = (self.indexing_maps(rw), self.input_count(rw));
-        let (sizes, sources) = (self.operand_sizes(rw), loop_sources(&maps, self.loop_count(rw)));
-        let size = |index: &AffineExpr, own: Folded| match index.as_dim().and_then(|dim| sources[dim as usize]) {
-            Some((operand, dimension)) if own.as_value().is_some() => sizes[operand][dimension],
-            _ => own,
-        };
-        let of_init =
-            |init: usize| maps[init].results().iter().zip(&sizes[init]).map(|(i, &own)| size(i, own)).collect();
-        (first..maps.len()).map(of_init).collect()
     }
 
     /// Copies the body to the insertion point, for one iteration, and gives what it yields.

@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use terrace_interfaces::{
-    ConditionallySpeculatable, DestinationStyle, Effect, FoldInPlace, IndexingMap, IteratorType, MemoryEffects,
-    Structured, indexed_shape,
+    ConditionallySpeculatable, DestinationStyle, Effect, FoldInPlace, Folded, IndexingMap, IteratorType, MemoryEffects,
+    ReifyRankedShapedType, Structured, indexed_shape,
 };
 use terrace_ir::{
     AffineMap, Attribute, Context, Diagnostic, InsertionPoint, Ir, List, Model, Op, OpDef, OpState, Rewriter,
@@ -24,7 +24,7 @@ pub use self::scalar::convert_scalar;
 use super::build::{add_body, result_types};
 use super::dimensions::iterators_for;
 use super::models::{NestEffects, map_attributes, maps_in};
-use super::{Yield, fold, syntax};
+use super::{Yield, fold, sizes, syntax};
 
 /// The property that replaces the maps of the formula.
 pub(crate) const INDEXING_MAPS: &str = "indexing_maps";
@@ -54,12 +54,14 @@ pub(super) fn bind(natives: &mut Natives) {
 }
 
 /// All that a formula gives an op.
-pub(crate) trait Named: Structured + MemoryEffects + ConditionallySpeculatable + FoldInPlace + OpSyntax {
+pub(crate) trait Named:
+    Structured + MemoryEffects + ConditionallySpeculatable + FoldInPlace + OpSyntax + ReifyRankedShapedType
+{
     fn formula(&self) -> &Formula;
 }
 interface!(
     Named,
-    extends = [Structured, MemoryEffects, ConditionallySpeculatable, FoldInPlace, OpSyntax],
+    extends = [Structured, MemoryEffects, ConditionallySpeculatable, FoldInPlace, OpSyntax, ReifyRankedShapedType],
     verify = verify_operand_counts
 );
 
@@ -227,6 +229,12 @@ impl ConditionallySpeculatable for Formula {
 impl FoldInPlace for Formula {
     fn fold_in_place(&self, rw: &mut Rewriter, op: Op) -> Option<Rewritten> {
         fold::drop_memref_casts(op, rw)
+    }
+}
+
+impl ReifyRankedShapedType for Formula {
+    fn reify_size(&self, rw: &mut Rewriter, op: Op, result: Value, dimension: usize) -> Option<Folded> {
+        sizes::structured_size(rw, op, result, dimension)
     }
 }
 

@@ -1,0 +1,29 @@
+//! Rewrites of the ops that are not structured into those that are.
+
+mod pad;
+mod relayout;
+mod softmax;
+mod winograd;
+mod winograd_matrices;
+
+pub use pad::decompose_pad;
+pub use relayout::{LoweredPack, LoweredUnPack, lower_pack, lower_unpack};
+pub use softmax::decompose_softmax;
+use terrace_interfaces::PatternSet;
+use terrace_ir::{Op, Rewriter, Rewritten, TypedOp};
+pub use winograd::decompose_winograd;
+
+use super::{Pack, Softmax, UnPack, WinogradFilterTransform, WinogradInputTransform, WinogradOutputTransform};
+
+/// Adds the patterns after which all ops of the dialect are structured. They create `tensor.pad` ops.
+pub fn add_decomposition_patterns(patterns: &mut PatternSet) {
+    patterns.add(|op: Softmax, rw: &mut Rewriter| decompose_softmax(rw, op).map(|_| Rewritten)).with_name("softmax");
+    patterns.add(|op: Pack, rw: &mut Rewriter| Some(lower_pack(rw, op, true)).map(|_| Rewritten)).with_name("pack");
+    patterns
+        .add(|op: UnPack, rw: &mut Rewriter| Some(lower_unpack(rw, op, true)).map(|_| Rewritten))
+        .with_name("unpack");
+    for name in [WinogradFilterTransform::NAME, WinogradInputTransform::NAME, WinogradOutputTransform::NAME] {
+        let decompose = |op: Op, rw: &mut Rewriter| decompose_winograd(rw, op).map(|_| Rewritten);
+        patterns.add_for(name, decompose).with_name("winograd");
+    }
+}
