@@ -59,7 +59,7 @@ fn add_lowering(registry: &mut PassRegistry, name: &'static str, summary: &'stat
     registry.add_with_options(name, summary, move |_| {
         let patterns = FrozenPatterns::from_fn(populate);
         move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
-            apply_patterns_once(rw, op, &patterns, WalkOrder::PostOrder).map(drop)
+            apply_patterns_once(rw, op, &patterns, WalkOrder::InnerFirst).map(drop)
         }
     });
 }
