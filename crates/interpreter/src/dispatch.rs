@@ -147,7 +147,7 @@ impl Machine<'_> {
             )));
         }
         if results.iter().any(Datum::is_poison) && op.region_count(ir) == 0 && !matches!(plan, Plan::Call(..)) {
-            self.note_poison(op, None);
+            self.note_poison(op);
         }
         op.iter_results(ir).zip(results).for_each(|(result, datum)| self.set(result, datum));
         Ok(if op.has_trait(ir, Trait::Terminator) { Next::Parent } else { Next::Op })
@@ -160,21 +160,21 @@ impl Machine<'_> {
             self.memory.leave_scope(scope, op.location(ir));
         }
         let is_pure = || op.has_trait(ir, Trait::NoMemoryEffect) || op.has_trait(ir, Trait::AlwaysSpeculatable);
-        let Some(reason) = results.as_ref().err().and_then(Fault::poison_reason).filter(|_| is_pure()) else {
+        let Some((reason, is_new)) = results.as_ref().err().and_then(Fault::poison_reason).filter(|_| is_pure()) else {
             return results;
         };
-        self.note_poison(op, Some(reason));
+        if is_new {
+            self.latest_poison = Some((op, Some(reason.into())));
+        }
         Ok(smallvec![Datum::POISON; op.result_count(ir)])
     }
 
-    /// Remembers `op`, which gave poison, unless it only passed that on.
+    /// Remembers `op`, which gave poison, unless it only passed that on or is remembered with its reason.
     #[cold]
-    fn note_poison(&mut self, op: Op, reason: Option<&str>) {
-        // A tensor that the op has moved reads as poison, whatever it was.
-        let can_move = |operand: Value| operand.ty(self.ir).is_tensor() || operand.ty(self.ir).is_vector();
-        let passes_on = op.iter_operands(self.ir).any(|operand| self.get(operand).is_poison() && !can_move(operand));
-        if !passes_on && self.latest_poison.as_ref().is_none_or(|(latest, _)| *latest != op || reason.is_some()) {
-            self.latest_poison = Some((op, reason.map(str::to_owned)));
+    fn note_poison(&mut self, op: Op) {
+        let passes_on = op.iter_operands(self.ir).any(|operand| self.get(operand).is_poison());
+        if !passes_on && self.latest_poison.as_ref().is_none_or(|(latest, _)| *latest != op) {
+            self.latest_poison = Some((op, None));
         }
     }
 

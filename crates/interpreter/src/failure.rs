@@ -58,7 +58,7 @@ pub struct Fault(Box<State>);
 
 #[derive(Debug)]
 enum State {
-    Poison(String),
+    Poison { message: String, is_new: bool },
     Raised { kind: FailureKind, message: String, note: Option<(Location, &'static str)> },
     Located(Failure),
 }
@@ -83,7 +83,12 @@ impl Fault {
     /// Makes the results of an op without effects poison. In any other op it is undefined behaviour.
     #[cold]
     pub fn poison(message: impl Display) -> Self {
-        Self(Box::new(State::Poison(message.to_string())))
+        Self(Box::new(State::Poison { message: message.to_string(), is_new: true }))
+    }
+
+    /// Like [`Fault::poison`], where the cause is an operand that is poison.
+    pub(crate) fn poison_operand(message: impl Display) -> Self {
+        Self(Box::new(State::Poison { message: message.to_string(), is_new: false }))
     }
 
     pub(crate) fn with_note(mut self, location: Location, text: &'static str) -> Self {
@@ -93,9 +98,9 @@ impl Fault {
         self
     }
 
-    /// Its message, if it is a [`Fault::poison`].
-    pub(crate) fn poison_reason(&self) -> Option<&str> {
-        if let State::Poison(reason) = &*self.0 { Some(reason) } else { None }
+    /// If it is about poison, its message and whether the poison starts here.
+    pub(crate) fn poison_reason(&self) -> Option<(&str, bool)> {
+        if let State::Poison { message, is_new } = &*self.0 { Some((message, *is_new)) } else { None }
     }
 
     /// Gives it the location of `op`. One that is about poison gets a note on where poison last arose, and why.
@@ -115,7 +120,7 @@ impl Fault {
     pub fn into_failure(self, ir: &Ir, op: Op) -> Failure {
         match *self.0 {
             State::Located(failure) => failure,
-            State::Poison(message) => {
+            State::Poison { message, .. } => {
                 Failure { kind: FailureKind::UndefinedBehavior, diagnostic: op.error(ir, message) }
             }
             State::Raised { kind, message, note } => {

@@ -126,8 +126,10 @@ impl Machine<'_> {
     fn unusable(&self, value: Value) -> Fault {
         let ty = value.ty(self.ir);
         match self.get(value) {
-            Datum::Scalar(Scalar::Poison) if ty.is_memref() => Fault::poison("uses a memref that is poison"),
-            Datum::Scalar(Scalar::Poison) => Fault::poison(format!("uses a value of type '{ty}' that is poison")),
+            Datum::Scalar(Scalar::Poison) if ty.is_memref() => Fault::poison_operand("uses a memref that is poison"),
+            Datum::Scalar(Scalar::Poison) => {
+                Fault::poison_operand(format!("uses a value of type '{ty}' that is poison"))
+            }
             _ => Fault::unsupported(format!("cannot be interpreted on this value of type '{ty}'")),
         }
     }

@@ -1,6 +1,7 @@
 // RUN: run --interpret -e overflow
 // RUN: run --interpret -e unwritten
 // RUN: run --interpret -e branch
+// RUN: run --interpret -e passed_on
 // RUN: run --interpret -e constant
 // RUN: run --interpret -e harmless
 // RUN: run --interpret -e leak --check-leaks
@@ -59,4 +60,13 @@ func.func @forever() {
   cf.br ^again
 ^again:
   cf.br ^again
+}
+
+func.func @passed_on() {
+  %empty = arith.constant dense<0> : tensor<2xi32>
+  %any = tensor.cast %empty : tensor<2xi32> to tensor<*xi32>
+  %wrong = tensor.cast %any : tensor<*xi32> to tensor<?x?xi32>
+  %rank = tensor.rank %wrong : tensor<?x?xi32>
+  vector.print %rank : index
+  return
 }
