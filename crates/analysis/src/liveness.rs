@@ -1,5 +1,6 @@
 //! Which values matter to what a program does.
 
+use rustc_hash::FxHashMap;
 use terrace_interfaces::would_be_trivially_dead;
 use terrace_ir::{Ir, Op, Trait, Value};
 
@@ -11,12 +12,21 @@ mark!(
 );
 
 /// Finds [`Live`] facts. A value without one may be replaced by any other.
-pub struct Liveness;
+#[derive(Default)]
+pub struct Liveness {
+    /// Of the ops with regions, which each of their terminators asks about.
+    is_erasable: FxHashMap<Op, bool>,
+}
 
 impl Liveness {
     /// The live values of `graph`. Code that never runs counts like any other.
     pub fn solve(ir: &Ir, graph: &FlowGraph) -> Facts {
-        Solver::new().with_sparse_backward(Self).solve_graph(ir, graph)
+        Solver::new().with_sparse_backward(Self::default()).solve_graph(ir, graph)
+    }
+
+    fn is_erasable(&mut self, ir: &Ir, op: Op) -> bool {
+        let ask = || would_be_trivially_dead(ir, op);
+        if op.region_count(ir) == 0 { ask() } else { *self.is_erasable.entry(op).or_insert_with(ask) }
     }
 }
 
@@ -30,7 +40,7 @@ impl SparseBackward for Liveness {
         let reason = op.self_and_ancestors(ir).find(is_own_reason).unwrap_or(root);
         let is_needed = reason == root
             || reason.iter_results(ir).any(|result| cx.get::<Live>(result).is_some())
-            || !would_be_trivially_dead(ir, reason);
+            || !self.is_erasable(ir, reason);
         if is_needed {
             operands.iter().for_each(|&operand| cx.join(operand, Live));
         }

@@ -19,9 +19,9 @@ mod reify;
 mod runtime_checks;
 mod semantics;
 mod structure;
+mod structured;
 mod subset;
 mod value_bounds;
-mod structured;
 
 pub use branch::*;
 pub use call::*;
@@ -40,6 +40,6 @@ pub use reify::*;
 pub use runtime_checks::*;
 pub use semantics::*;
 pub use structure::*;
+pub use structured::*;
 pub use subset::*;
 pub use value_bounds::*;
-pub use structured::*;

@@ -33,6 +33,8 @@ pub(super) type Task = u32;
 pub(super) struct Cell<F> {
     pub fact: Option<F>,
     pub readers: List<Task>,
+    /// How often a change of the fact made visits repeat.
+    pub upsets: u32,
 }
 
 type Table<F> = FxHashMap<<F as Fact>::Anchor, Cell<F>>;
@@ -59,6 +61,6 @@ impl Facts {
             self.tables.len() - 1
         });
         let table: &mut Table<F> = self.tables[index].downcast_mut().expect("the table was chosen by its type");
-        table.entry(anchor).or_insert_with(|| Cell { fact: None, readers: List::new() })
+        table.entry(anchor).or_insert_with(|| Cell { fact: None, readers: List::new(), upsets: 0 })
     }
 }

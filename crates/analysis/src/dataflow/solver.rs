@@ -12,6 +12,10 @@ use super::{EdgeId, Fact, Facts, FlowGraph};
 /// How often one edge may change a fact before the fact is widened.
 const CHANGES_BEFORE_WIDENING: u32 = 3;
 
+/// How often all edges together may make the readers of a fact repeat. Without this limit, each of many calls could
+/// have its callee analysed again.
+const UPSETS_BEFORE_WIDENING: u32 = 32;
+
 /// The order in which an analysis gets to its fixed point soonest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -140,7 +144,8 @@ impl<'a> Visit<'a> {
     /// of one visit. Every cycle of facts must pass through here.
     pub fn join_or_widen<F: Fact>(&mut self, anchor: F::Anchor, fact: F, slot: usize) {
         let key = (self.task, slot);
-        let is_restless = self.changes.get(&key).is_some_and(|&changes| changes >= CHANGES_BEFORE_WIDENING);
+        let is_restless = self.changes.get(&key).is_some_and(|&changes| changes >= CHANGES_BEFORE_WIDENING)
+            || self.facts.cell::<F>(anchor).upsets >= UPSETS_BEFORE_WIDENING;
         if self.update(anchor, fact, if is_restless { F::widen } else { F::join }) {
             *self.changes.entry(key).or_default() += 1;
         }
@@ -156,6 +161,7 @@ impl<'a> Visit<'a> {
         if cell.fact.as_ref() == Some(&combined) {
             return false;
         }
+        cell.upsets += u32::from(!cell.readers.is_empty());
         std::mem::take(&mut cell.readers).into_iter().for_each(|reader| self.queue.push(reader));
         cell.fact.replace(combined).is_some()
     }

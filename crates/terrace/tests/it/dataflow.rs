@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use terrace::analysis::dataflow::{DenseBackward, DenseForward, Fact, Position, Solver, Visit};
+use terrace::analysis::dataflow::{DenseBackward, DenseForward, Fact, Position, Solver, SparseForward, Visit};
 use terrace::analysis::{AliasAnalysis, Aliasing, Constant, ConstantPropagation, DeadCode, IntRangeAnalysis, ModRef};
 use terrace::interfaces::IntRange;
+use terrace::ir::List;
 use terrace::prelude::*;
 
 use crate::load;
@@ -115,6 +116,28 @@ fn a_long_chain_needs_no_deep_stack() {
     let (ir, module) = load(&format!("%v0 = arith.constant 1 : i32\n{sums}"));
     let last = module.walk(&ir).last().unwrap().result(&ir, 0);
     assert_eq!(IntRangeAnalysis::solve(&ir, module).get::<IntRange>(last).unwrap().to_string(), "[20001, 20001]");
+}
+
+#[test]
+fn a_callee_is_not_analysed_again_for_each_call() {
+    struct Counting<'a>(&'a mut usize);
+    impl SparseForward for Counting<'_> {
+        type Fact = IntRange;
+
+        fn unknown(&self, ir: &Ir, value: Value) -> IntRange {
+            IntRangeAnalysis.unknown(ir, value)
+        }
+
+        fn transfer(&mut self, cx: &mut Visit, op: Op, operands: &[IntRange]) -> Option<List<IntRange>> {
+            *self.0 += usize::from(tag(cx.ir(), op).is_some());
+            IntRangeAnalysis.transfer(cx, op, operands)
+        }
+    }
+    let call = |n| format!("%c{n} = arith.constant {n} : i32\nfunc.call @f(%c{n}) : (i32) -> ()\n");
+    let callee = r#"func.func private @f(%x: i32) { %0 = arith.addi %x, %x {user.tag = "sum"} : i32 return }"#;
+    let ((ir, module), mut visits) = (load(&format!("{callee}\n{}", (0..1000).map(call).collect::<String>())), 0);
+    Solver::new().with_sparse_forward(Counting(&mut visits)).solve(&ir, module);
+    assert!((1..50).contains(&visits), "{visits} visits");
 }
 
 #[test]

@@ -6,7 +6,8 @@ use terrace_analysis::DivisibilityAnalysis;
 use terrace_analysis::dataflow::Facts;
 use terrace_interfaces::Reading::{self, Signed, Unsigned};
 use terrace_interfaces::{
-    Divisor, IntRange, PatternSet, constant_value, materialize_constant, would_be_trivially_dead,
+    Divisor, IntRange, PatternSet, constant_value, materialize_constant, replace_constant_results,
+    would_be_trivially_dead,
 };
 use terrace_ir::{ApInt, Diagnostic, InsertionPoint, List, Op, Rewriter, Rewritten, Trait, TypedOp, Value};
 use terrace_passes::{FrozenPatterns, GreedyConfig, PassContext, RegionSimplification, apply_patterns_greedily};
@@ -27,9 +28,13 @@ pub(super) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<()
         let rewrite = move |op: Op, rw: &mut Rewriter| facts.decide_remainder(rw, op, reading);
         patterns.add_for(name, rewrite).with_name("known_remainder");
     }
-    // Merging two blocks would leave the facts of one to stand for both.
+    // Blocks merge only afterwards, or the facts of one would stand for both.
     let config = GreedyConfig { region_simplification: RegionSimplification::Normal, ..GreedyConfig::default() };
-    apply_patterns_greedily(rw, root, &FrozenPatterns::new(&patterns), &config).map(drop)
+    apply_patterns_greedily(rw, root, &FrozenPatterns::new(&patterns), &config)?;
+    let cleanup = FrozenPatterns::from_fn(|patterns| {
+        patterns.add(|op: Op, rw: &mut Rewriter| replace_constant_results(rw, op)).with_name("constant_results");
+    });
+    apply_patterns_greedily(rw, root, &cleanup, &GreedyConfig::default()).map(drop)
 }
 
 struct Known {
