@@ -115,7 +115,7 @@ impl Plan {
         let mut state = OpState::like(rw, op);
         (state.operands, state.result_types[0]) = (operands, narrow);
         if !self.keeps_flags {
-            state.set_attribute("overflowFlags", OverflowAttr::get(IntegerOverflowFlags::default()).into());
+            state.set_attribute("overflowFlags", OverflowAttr::get(IntegerOverflowFlags::default()));
         }
         let result = rw.create(&state).result(rw, 0);
         let result = cast(rw, result, wide, self.result);
