@@ -5,7 +5,7 @@ fn main() {
         "src/arith/arith.irdl",
         "src/builtin/builtin.irdl",
         "src/cf/cf.irdl",
-        "src/func/func.irdl",
+        "src/dlti/dlti.irdl", "src/func/func.irdl",
         "src/index/index.irdl",
         "src/math/math.irdl",
         "src/ub/ub.irdl",

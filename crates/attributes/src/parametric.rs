@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use crate::storage::identified_by_address;
-use crate::{AttrPrinter, Attribute, Name, Type};
+use crate::{AttrPrinter, Attribute, Name, Role, Type};
 
 /// What the instances of a [`ParametricDef`] look like and must satisfy.
 pub trait ParametricBehavior: Any + Send + Sync {
@@ -20,7 +20,13 @@ pub trait ParametricBehavior: Any + Send + Sync {
         None
     }
 
-    /// The name of the alias under which an instance would like to be printed.
+    /// The builtin kind that an instance acts as.
+fn role(&self, _parameters: &[Attribute]) -> Option<Role> { None }
+
+/// Whether the definition lists the interface called `name`.
+fn declares(&self, _name: &str) -> bool { false }
+
+/// The name of the alias under which an instance would like to be printed.
     fn alias(&self, _parameters: &[Attribute]) -> Option<String> {
         None
     }

@@ -6,7 +6,7 @@ use terrace_intern::{Interned, hash_of, internable};
 
 use crate::storage::{Entry, keep};
 use crate::traversal::Nesting;
-use crate::{Attribute, FloatFormat, Name, ParametricDef};
+use crate::{Role, Attribute, FloatFormat, Name, ParametricDef};
 
 /// How an integer type reads its top bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -230,7 +230,7 @@ impl Type {
     /// Whether it is an integer of any signedness. `index` is not one.
     #[inline]
     pub fn is_integer(self) -> bool {
-        matches!(self.kind(), TypeKind::Integer { .. })
+        self.as_integer().is_some()
     }
 
     /// Whether it is a signless integer.
@@ -254,7 +254,7 @@ impl Type {
     /// Whether it is a floating-point number.
     #[inline]
     pub fn is_float(self) -> bool {
-        matches!(self.kind(), TypeKind::Float(_))
+        self.float_format().is_some()
     }
 
     /// Whether it is a complex number.
@@ -266,19 +266,23 @@ impl Type {
     /// The width of an integer. `index` has none.
     #[inline]
     pub fn int_width(self) -> Option<u32> {
-        if let TypeKind::Integer { width, .. } = *self.kind() { Some(width) } else { None }
-    }
+        self.as_integer().map(|(width, _)| width) }
+
+#[inline]
+fn as_integer(self) -> Option<(u32, Signedness)> {
+ match *self.kind() { TypeKind::Integer { width, signedness } => Some((width, signedness)),
+ _ => if let Role::Integer(width, signedness) = self.role()?.0 { Some((width, signedness)) } else { None }, } }
 
     /// The signedness of an integer.
     #[inline]
     pub fn signedness(self) -> Option<Signedness> {
-        if let TypeKind::Integer { signedness, .. } = *self.kind() { Some(signedness) } else { None }
+        self.as_integer().map(|(_, signedness)| signedness)
     }
 
     /// The format of a float.
     #[inline]
     pub fn float_format(self) -> Option<FloatFormat> {
-        if let TypeKind::Float(format) = *self.kind() { Some(format) } else { None }
+        match *self.kind() { TypeKind::Float(format) => Some(format), _ => if let Role::Float(format) = self.role()?.0 { Some(format) } else { None }, }
     }
 
     /// The width of an integer or a float.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use terrace_ir::{Diagnostic, Ir, List, Op, Use, Value, interface};
+use terrace_ir::{Attribute, Name, Diagnostic, Ir, List, Op, Use, Value, interface};
 
 use crate::Folded;
 
@@ -52,6 +52,20 @@ pub trait SelectLike: Send + Sync {
 }
 interface!(SelectLike);
 
+/// An op that contributes one thread's part to the shared results of a parallel loop.
+pub trait ParallelCombining: Send + Sync {
+ /// The positions of the operands that it updates.
+ fn updated_range(&self, ir: &Ir, op: Op) -> Range<usize>;
+}
+interface!(ParallelCombining);
+
+/// An op with attributes that are not stored, since they follow from the rest of it.
+pub trait DerivedAttribute: Send + Sync {
+ /// Those that are known.
+ fn derived_attributes(&self, ir: &Ir, op: Op) -> List<(Name, Attribute)>;
+}
+interface!(DerivedAttribute);
+
 /// A box of elements with a distance between them in each dimension.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Slice {
@@ -96,11 +110,11 @@ interface!(DestinationStyle, verify = verify_destinations);
 
 fn verify_destinations(model: &dyn DestinationStyle, ir: &Ir, op: Op) -> Result<(), Diagnostic> {
     let inits: List<_> = model.inits(ir, op).iter().map(|init| init.ty(ir)).collect();
-    if let Some(other) = inits.iter().find(|ty| !ty.is_tensor() && !ty.is_memref()) {
+    if let Some(other) = inits.iter().find(|ty| !ty.is_tensor_like() && !ty.is_memref_like()) {
         return Err(op.error(ir, format!("expected each destination to be a tensor or a memref, but got '{other}'")));
     }
-    let tensors: List<_> = inits.into_iter().filter(|ty| ty.is_tensor()).collect();
-    let results: List<_> = op.result_types(ir).into_iter().filter(|ty| ty.is_tensor()).collect();
+    let tensors: List<_> = inits.into_iter().filter(|ty| ty.is_tensor_like()).collect();
+    let results: List<_> = op.result_types(ir).into_iter().filter(|ty| ty.is_tensor_like()).collect();
     if tensors != results {
         return Err(
             op.error(ir, format!("expected the tensor results {results:?} to match the destinations {tensors:?}"))

@@ -7,6 +7,7 @@ use terrace_ir::{
 };
 use terrace_irdl_syntax::Expr;
 
+use crate::accepted::Shape;
 use crate::constraint::{Constraint, Datum, Slots, Term, functions};
 use crate::load::{Role, Scope, Signature};
 
@@ -92,6 +93,8 @@ pub(crate) struct Checker {
     relations: Vec<(Relation, &'static Expr)>,
     /// The slots that some term reads, which are filled before the checks.
     observed: Vec<usize>,
+/// Whether it looks at types and properties only, so that it gives equal ops the same answer.
+is_repeatable: bool,
 }
 
 /// What a definition is checked on.
@@ -195,7 +198,8 @@ impl Checker {
         observed.retain(|&slot| signature.slots[slot].role != Role::Variable);
         observed.sort_unstable();
         observed.dedup();
-        Self { signature, scope, constrained, relations, observed }
+        let is_repeatable = !relations.iter().any(|(relation, _)| matches!(relation, Relation::RegionArguments(..)));
+Self { signature, scope, constrained, relations, observed, is_repeatable }
     }
 
     #[inline]
@@ -338,7 +342,12 @@ fn broken(ir: &Ir, op: Op, message: impl Display, scope: &Scope, required_by: &E
 
 impl Invariant for Checker {
     fn check(&self, ir: &Ir, op: Op) -> Result<(), Diagnostic> {
-        self.run(&(ir, op)).map_err(|violation| broken(ir, op, violation.message, self.scope, violation.required_by))
+        let shape = self.is_repeatable.then(|| Shape::of(ir, op)).flatten();
+if !shape.as_ref().is_some_and(Shape::was_accepted) {
+ self.run(&(ir, op)).map_err(|violation| broken(ir, op, violation.message, self.scope, violation.required_by))?;
+ shape.into_iter().for_each(Shape::accept);
+}
+Ok(())
     }
 }
 
@@ -395,8 +404,7 @@ fn check_block_counts(ir: &Ir, op: Op, group: usize, least: usize, most: usize) 
 
 fn check_elementwise(ir: &Ir, op: Op) -> Result<(), String> {
     let is_mapped = |ty: &Type| ty.is_vector() || ty.is_tensor();
-    let (operands, results) =
-        (op.iter_operands(ir).map(|value| value.ty(ir)), op.iter_results(ir).map(|value| value.ty(ir)));
+    let (operands, results) = (op.iter_operands(ir).map(|value| value.ty(ir)), op.iter_results(ir).map(|value| value.ty(ir)));
     let Some(first) = operands.clone().find(is_mapped) else {
         let scalar_only = || "has a vector or tensor result, so it needs such an operand".into();
         return results.clone().find(is_mapped).map_or(Ok(()), |_| Err(scalar_only()));

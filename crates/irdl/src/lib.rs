@@ -3,7 +3,9 @@
 //!
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
+mod accepted;
 mod constraint;
+mod roles;
 mod control_flow;
 mod enums;
 mod format;

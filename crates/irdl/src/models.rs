@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use terrace_interfaces::{
-    ArgAndResultAttrs, Branch, Call, Callable, Callee, Cast, CopyLike, DestinationStyle, Effect, EffectKind, Fold,
+    ArgAndResultAttrs, Branch, Call, Callable, Callee, Cast, CopyLike, DerivedAttribute, ParallelCombining, DestinationStyle, Effect, EffectKind, Fold,
     Folded, Function, InferType, LoopLike, MemoryEffects, OffsetSizeAndStride, RegionTerminator, SelectLike, ShapedDim,
     Slice, ViewLike,
 };
@@ -14,10 +14,10 @@ use terrace_ir::{
 use terrace_irdl_syntax::{Expr, ExprKind, Text};
 use terrace_text::{AsmNames, Namer};
 
-use crate::constraint::{Datum, Slots};
+use crate::constraint::{Datum, Slots, Term};
 use crate::control_flow::{DeclaredLoop, DeclaredReference};
 use crate::inference::{Plan, extend_with_group, group_datum};
-use crate::load::{Compiler, Role, Signature};
+use crate::load::{Compiler, Role, Signature, Slot};
 
 /// `ConstantLike<property>`.
 pub(crate) struct ConstantProperty(pub usize);
@@ -175,6 +175,20 @@ impl DestinationStyle for Groups {
     }
 }
 
+impl ParallelCombining for Groups {
+ fn updated_range(&self, ir: &Ir, op: Op) -> Range<usize> { op.operand_range(ir, self.0[0]) }
+}
+
+/// `DerivedAttribute<name, expression, …>`, with what the slots of the expressions stand for.
+struct Derived { slots: Vec<Slot>, attributes: Vec<(Name, Term)> }
+
+impl DerivedAttribute for Derived {
+ fn derived_attributes(&self, ir: &Ir, op: Op) -> List<(Name, Attribute)> {
+   let slots: Slots = self.slots.iter().map(|slot| slot.read(ir, op)).collect();
+   self.attributes.iter().filter_map(|(name, term)| Some((*name, term.evaluate(&slots)?.to_attribute()?))).collect()
+ }
+}
+
 impl CopyLike for Groups {
     fn copy_source(&self, ir: &Ir, op: Op) -> Value {
         op.operand(ir, op.operand_range(ir, self.0[0]).start)
@@ -218,7 +232,9 @@ impl Compiler<'_> {
         let model = match (name, listed.children()) {
             _ if let Some(native) = self.scope.natives.interfaces.get(name) => self.build_listed(native, listed)?,
             ("LoopLike", [_, _, _] | [_, _, _, _]) => DeclaredLoop::attach(groups()?.0, models),
-            ("SymbolUser", [reference]) => {
+            ("ParallelCombining", [_]) => Model::owned::<dyn ParallelCombining>(groups()?),
+("DerivedAttribute", [_, ..]) => Model::owned::<dyn DerivedAttribute>(Box::new(self.derived_attributes(listed)?)),
+("SymbolUser", [reference]) => {
                 Model::owned::<dyn SymbolUser>(Box::new(DeclaredReference(self.property(reference)?)))
             }
             ("Cast", []) => Model::new::<dyn Cast>(&Conventional),
@@ -270,7 +286,15 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    pub fn effects(&self) -> Result<DeclaredEffects, Diagnostic> {
+    fn derived_attributes(&self, listed: &'static Expr) -> Result<Derived, Diagnostic> {
+ let attribute = |pair: &'static [Expr]| match pair {
+   [name, expression] if let Some(name) = name.as_word() => Ok((Name::new(name), self.term(expression)?)),
+   _ => Err(self.scope.error(pair[0].position, "expected a name, and then an expression")),
+ };
+ Ok(Derived { slots: self.signature.slots.clone(), attributes: listed.children().chunks(2).map(attribute).collect::<Result<_, _>>()? })
+}
+
+pub fn effects(&self) -> Result<DeclaredEffects, Diagnostic> {
         self.definition.effects.iter().map(|listed| self.effect(listed)).collect::<Result<_, _>>().map(DeclaredEffects)
     }
 

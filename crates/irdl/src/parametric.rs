@@ -9,6 +9,7 @@ use crate::constraint::Constraint;
 use crate::format::ParameterFormat;
 use crate::invariants::Checker;
 use crate::load::{Compiler, Role};
+use crate::roles::Roles;
 use crate::natives::ParameterVerifier;
 
 /// What follows the mnemonic of a type or an attribute. An optional parameter that is absent is `unit`.
@@ -28,6 +29,7 @@ pub trait ParameterSyntax: Send + Sync {
 struct Behavior {
     def: &'static ParametricDef,
     checker: Checker,
+roles: Roles,
     native: Option<ParameterVerifier>,
     syntax: &'static dyn ParameterSyntax,
 }
@@ -50,8 +52,9 @@ pub(crate) fn define(
     };
     let native =
         definition.verifier.as_ref().map(|name| scope.hook(&scope.natives.parameter_verifiers, "verifier", name));
-    let checker = Checker::new(scope, Box::leak(Box::new(compiler.signature)), relations);
-    def.set_behavior(Box::new(Behavior { def, checker, native: native.transpose()?.flatten().copied(), syntax }));
+    let roles = Roles::compile(&compiler, def.is_type())?;
+let checker = Checker::new(scope, Box::leak(Box::new(compiler.signature)), relations);
+    def.set_behavior(Box::new(Behavior { def, checker, roles, native: native.transpose()?.flatten().copied(), syntax }));
     models.attach(&Model::owned::<dyn ParametricSyntax>(Box::new(Parses(syntax))));
     Ok(())
 }
@@ -79,14 +82,19 @@ impl ParametricBehavior for Behavior {
             return Err(format!("'{name}' takes {count} parameters, not {}", parameters.len()));
         }
         self.checker.run(&parameters).map_err(|violation| format!("'{name}' {}", violation.message))?;
-        self.native.map_or(Ok(()), |verify| verify(parameters))
+        self.roles.verify(parameters).map_err(|problem| format!("'{name}' {problem}"))?;
+self.native.map_or(Ok(()), |verify| verify(parameters))
     }
 
     fn value_type(&self, parameters: &[Attribute]) -> Option<Type> {
-        parameters.get(self.def.parameter_names().iter().position(|name| *name == "type")?)?.as_type()
+if let Some(terrace_ir::Role::Elements(values)) = self.role(parameters) { return parameters.get(values)?.ty(); }
+parameters.get(self.def.parameter_names().iter().position(|name| *name == "type")?)?.as_type()
     }
 
     fn alias(&self, parameters: &[Attribute]) -> Option<String> {
-        self.syntax.alias(parameters)
-    }
+        self.syntax.alias(parameters).or_else(|| self.roles.alias.map(String::from)) }
+
+fn role(&self, parameters: &[Attribute]) -> Option<terrace_ir::Role> { self.roles.role(parameters) }
+
+fn declares(&self, name: &str) -> bool { self.roles.names.contains(&name) }
 }

@@ -5,6 +5,7 @@
 pub mod arith;
 pub mod builtin;
 pub mod cf;
+pub mod dlti;
 pub mod func;
 pub mod index;
 pub mod math;
@@ -16,7 +17,7 @@ use terrace_passes::{PassRegistry, RemoveDeadValues};
 
 /// The dialects of this crate.
 pub static DIALECTS: &[&StaticDialect] =
-    &[&arith::DIALECT, &builtin::DIALECT, &cf::DIALECT, &func::DIALECT, &index::DIALECT, &math::DIALECT, &ub::DIALECT];
+    &[&arith::DIALECT, &builtin::DIALECT, &cf::DIALECT, &dlti::DIALECT, &func::DIALECT, &index::DIALECT, &math::DIALECT, &ub::DIALECT];
 
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {

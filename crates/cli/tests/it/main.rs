@@ -10,3 +10,4 @@ mod loop_passes;
 mod shared_libraries;
 #[cfg(unix)]
 mod streams;
+mod tutorial;

@@ -22,6 +22,7 @@ pub(crate) enum Role {
     Variable,
 }
 
+#[derive(Clone)]
 pub(crate) struct Slot {
     pub field: &'static Field,
     pub role: Role,

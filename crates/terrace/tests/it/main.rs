@@ -2,6 +2,7 @@
 
 mod affine;
 mod dataflow;
+mod data_layout;
 mod drivers;
 mod loops;
 mod manager;

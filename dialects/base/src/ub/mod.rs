@@ -22,17 +22,17 @@ fn bind(natives: &mut Natives) {
     natives.model::<dyn Inliner>("ub", &InlineAnywhere);
 }
 
-/// Whether `constant` is `#ub.poison`.
+/// Whether `constant` is `#ub.poison`, or another attribute that declares `Poison`.
 #[inline]
 pub fn is_poison(constant: Attribute) -> bool {
-    PoisonAttr::cast(constant).is_some()
+    constant.declares("Poison")
 }
 
-/// Materializes `#ub.poison`, and nothing else.
+/// Materializes poison, and nothing else.
 pub struct PoisonConstants;
 
 impl MaterializeConstant for PoisonConstants {
     fn materialize(&self, rw: &mut Rewriter, value: Attribute, ty: Type) -> Option<Op> {
-        is_poison(value).then(|| Poison::create(rw, ty).into())
+        is_poison(value).then(|| { let poison = Poison::create(rw, ty); poison.set_value(rw, value); poison.into() })
     }
 }

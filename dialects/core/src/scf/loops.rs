@@ -221,7 +221,8 @@ impl LoopLike for ForallLoop {
     }
 
     fn promote_single_iteration(&self, rw: &mut Rewriter, op: Op) -> Option<Rewritten> {
-        (self.trip_count(rw, op)? == 1).then(|| Forall::wrap(op).replace_with_body(rw))
+        let forall = Forall::wrap(op);
+(self.trip_count(rw, op)? == 1 && forall.writes_only_slices(rw)).then(|| forall.replace_with_body(rw))
     }
 }
 

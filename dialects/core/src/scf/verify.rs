@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use terrace_interfaces::constant_int;
+use terrace_interfaces::ParallelCombining;
 use terrace_ir::{AttributeKind, Diagnostic, Ir, List, Op, Region, Type, TypedOp};
 use terrace_irdl::Natives;
 
@@ -123,12 +124,11 @@ fn verify_forall(op: Forall, ir: &Ir) -> Verdict {
 fn verify_in_parallel(op: InParallel, ir: &Ir) -> Verdict {
     let Some(forall) = op.parent_op(ir).and_then(|parent| parent.cast::<Forall>(ir)) else { return Ok(()) };
     for write in op.body(ir).ops(ir) {
-        let Some(insert) = write.cast::<tensor::ParallelInsertSlice>(ir) else {
-            let error = op.error(ir, format!("may only hold '{}' ops", tensor::ParallelInsertSlice::NAME));
+        let Some(model) = write.interface::<dyn ParallelCombining>(ir) else {
+            let error = op.error(ir, "may only hold ops that combine in parallel, such as 'tensor.parallel_insert_slice'");
             return Err(error.with_note(write.location(ir), format_args!("it holds '{}'", write.name(ir))));
         };
-        let destination = insert.dest(ir);
-        if destination.defining_block(ir) != Some(forall.body(ir)) {
+        if model.updated_range(ir, write).any(|at| write.operand(ir, at).defining_block(ir) != Some(forall.body(ir))) {
             return Err(write.error(ir, "may only insert into a shared output of the enclosing 'scf.forall'"));
         }
     }

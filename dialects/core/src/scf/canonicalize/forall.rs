@@ -45,7 +45,7 @@ fn dim_of_forall(op: tensor::Dim, rw: &mut Rewriter) -> Option<Rewritten> {
 fn share_static_tensors(op: Forall, rw: &mut Rewriter) -> Option<Rewritten> {
     let old = op.outputs(rw);
     let outputs: List<Value> = old.iter().map(|&output| more_static_source(rw, output).unwrap_or(output)).collect();
-    if outputs == old {
+    if outputs == old || !op.writes_only_slices(rw) {
         return None;
     }
     let new = rebuild(rw, op, &op.bounds(rw), &outputs, false);
@@ -74,7 +74,8 @@ fn fold_constant_bounds(op: Forall, rw: &mut Rewriter) -> Option<Rewritten> {
 
 /// An output that nothing writes to, or whose result is unused, need not be shared.
 fn drop_needless_outputs(op: Forall, rw: &mut Rewriter) -> Option<Rewritten> {
-    let (outputs, shared, rank, writes) = (op.outputs(rw), op.shared_outputs(rw), op.rank(rw), writes(rw, op));
+    if !op.writes_only_slices(rw) { return None; }
+let (outputs, shared, rank, writes) = (op.outputs(rw), op.shared_outputs(rw), op.rank(rw), writes(rw, op));
     let written: List<usize> = writes.iter().map(|write| write.dest(rw).position(rw) - rank).collect();
     let mut stays = List::from_elem(false, outputs.len());
     written.iter().for_each(|&position| stays[position] = !op.result(rw, position).is_unused(rw));
@@ -102,7 +103,7 @@ fn drop_trivial_forall_dimensions(op: Forall, rw: &mut Rewriter) -> Option<Rewri
     let bounds = op.bounds(rw);
     Some(match without_trivial_dimensions(rw, &bounds)? {
         Grid::Empty => rw.replace(op, op.outputs(rw)),
-        Grid::Point => op.replace_with_body(rw),
+        Grid::Point => op.writes_only_slices(rw).then(|| op.replace_with_body(rw))?,
         Grid::Smaller(kept) => {
             erase_trivial_counters(rw, op.body(rw), &bounds);
             let new = rebuild(rw, op, &kept, &op.outputs(rw), true);

@@ -12,7 +12,7 @@ use terrace_ir::{
 };
 use terrace_passes::PassContext;
 
-use super::loop_forms::{forall_to_for, parallel_to_for};
+use super::loop_forms::{check_sequential_meaning, forall_to_for, parallel_to_for};
 use crate::scf::access::{block_of, does_nothing};
 use crate::scf::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While, Yield};
 
@@ -27,8 +27,8 @@ pub(super) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<()
             let problem = format!("cannot become branches inside '{}', whose regions have one block", parent.name(rw));
             return Err(op.error(rw, problem).with_note(parent.location(rw), "lower this op first"));
         }
-        match lowering {
-            Lowering::ToBranches(name, lower) => {
+        op.cast(rw).map_or(Ok(()), |forall| check_sequential_meaning(rw, forall))?;
+match lowering { Lowering::ToBranches(name, lower) => {
                 push_children(rw, op, &mut pending);
                 rw.focus(op);
                 rw.step_on(name, op, |rw| Some(lower(op, rw)));
