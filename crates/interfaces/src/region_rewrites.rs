@@ -64,11 +64,11 @@ struct Inputs {
 }
 
 impl Inputs {
-    /// `None` if there are none, or if a terminator's meaning is unknown.
-    fn of(ir: &Ir, op: Op) -> Option<Self> {
+    /// `None` unless the inputs of some region, or the results, are `promising`, or if a terminator's meaning is unknown.
+    fn of(ir: &Ir, op: Op, promising: fn(&Ir, &[Value]) -> bool) -> Option<Self> {
         let (model, regions) = (op.interface::<dyn RegionBranch>(ir)?, op.regions(ir));
-        let has_inputs = |&region: &Region| !model.successor_inputs(ir, op, RegionPoint::Region(region)).is_empty();
-        if op.result_count(ir) == 0 && !regions.iter().any(has_inputs) {
+        let mut points = regions.iter().copied().map(RegionPoint::Region).chain([RegionPoint::Parent]);
+        if !points.any(|point| promising(ir, &model.successor_inputs(ir, op, point))) {
             return None;
         }
         let mut ends = regions.iter().flat_map(|region| region.blocks(ir)).filter_map(|block| block.last_op(ir));
@@ -138,7 +138,7 @@ enum Origin {
 
 /// An input that only ever holds one value from outside the op => that value.
 fn bypass_invariant_inputs(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
-    let (inputs, mut changed) = (Inputs::of(rw, op)?, None);
+    let (inputs, mut changed) = (Inputs::of(rw, op, |_, inputs| !inputs.is_empty())?, None);
     for (&(input, _), origin) in inputs.all.iter().zip(inputs.origins(rw)) {
         if let Origin::Only(value) = origin
             && !input.is_unused(rw)
@@ -153,7 +153,7 @@ fn bypass_invariant_inputs(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
 
 /// Two arguments of a block, or two results, that get the same value along each edge => the first of them.
 fn merge_duplicate_inputs(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
-    let inputs = Inputs::of(rw, op)?;
+    let inputs = Inputs::of(rw, op, |_, inputs| inputs.len() > 1)?;
     let (mut first_with, mut changed) = (FxHashMap::default(), None);
     for (input, sources) in &inputs.all {
         let values: List<Value> = sources.iter().map(|source| source.value(rw)).collect();
@@ -167,7 +167,7 @@ fn merge_duplicate_inputs(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
 
 /// Unused inputs go, and with them the operands that are forwarded to them.
 fn erase_unused_inputs(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
-    let inputs = Inputs::of(rw, op)?;
+    let inputs = Inputs::of(rw, op, |ir, inputs| inputs.iter().any(|input| input.is_unused(ir)))?;
     let removable = Some(inputs.removable(rw)).filter(|removable| !removable.is_empty())?;
     let values: FxHashSet<Value> = removable.iter().map(|(input, _)| *input).collect();
     let sources: FxHashSet<Use> = removable.iter().flat_map(|(_, sources)| sources).copied().collect();

@@ -1,6 +1,6 @@
 //! Reading a block.
 
-use super::{Block, Op, Region, Use, Value, out_of_range};
+use super::{Block, Op, Region, Use, Value, gather, out_of_range};
 use crate::storage::NONE;
 use crate::{Ir, List, Trait, Type};
 
@@ -29,7 +29,7 @@ impl Block {
 
     /// Its arguments.
     pub fn arguments(self, ir: &Ir) -> List<Value> {
-        ir.storage.arguments.slice(self.data(ir).arguments).iter().map(|slot| Value::at(ir, slot.value)).collect()
+        gather(ir.storage.arguments.slice(self.data(ir).arguments).iter().map(|slot| Value::at(ir, slot.value)))
     }
 
     /// The types of its arguments.

@@ -13,7 +13,7 @@ pub use typed::{IntoValues, PatternRoot, TypedOp};
 pub use value::{Use, ValueOwner};
 pub use walk::Walk;
 
-use crate::Ir;
+use crate::{Ir, List};
 use crate::storage::{BlockData, NONE, OpData, RegionData, ValueData};
 
 macro_rules! handle {
@@ -97,6 +97,21 @@ handle!(
     /// A list of blocks that belongs to an op.
     Region, RegionData, regions, "region"
 );
+
+/// `collect`, but a list that fits inline is filled in place, which takes a fraction of the time.
+#[inline(always)]
+fn gather<T: Copy>(mut items: impl ExactSizeIterator<Item = T>) -> List<T> {
+ let count = items.len();
+ match items.next() {
+  None => List::new(),
+  Some(first) if count <= 4 => {
+    let mut inline = [first; 4];
+    inline[1..].iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
+    List::from_buf_and_len(inline, count)
+  }
+  Some(first) => List::from_vec(std::iter::once(first).chain(items).collect()),
+ }
+}
 
 #[cold]
 #[track_caller]

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use super::{Block, Op, Region, TypedOp, Value, out_of_range};
+use super::{Block, Op, Region, TypedOp, Value, gather, out_of_range};
 use crate::storage::{ERASED, NONE};
 use crate::{Diagnostic, Group, Interface, Ir, List, Location, Name, OpDef, Trait, Type};
 
@@ -95,24 +95,25 @@ impl Op {
     /// Its operands.
     #[inline]
     pub fn operands(self, ir: &Ir) -> List<Value> {
-        self.iter_operands(ir).collect()
+        gather(self.iter_operands(ir))
     }
 
     /// The types of its operands.
     pub fn operand_types(self, ir: &Ir) -> List<Type> {
-        self.iter_operands(ir).map(|operand| operand.ty(ir)).collect()
+        gather(self.iter_operands(ir).map(|operand| operand.ty(ir)))
     }
 
     /// The positions of the operands in the definition's group number `group`.
     #[inline]
     pub fn operand_range(self, ir: &Ir, group: usize) -> Range<usize> {
-        let def = self.def(ir);
-        Group::range(def.operands(), group, self.operand_count(ir), self.segments(ir, def.operand_segments_slot()))
+        let (def, count) = (self.def(ir), self.operand_count(ir));
+if group < def.fixed_groups().0.min(count) { return group..group + 1; }
+Group::range(def.operands(), group, count, self.segments(ir, def.operand_segments_slot()))
     }
 
     /// The operands in the definition's group number `group`.
     pub fn operand_group(self, ir: &Ir, group: usize) -> List<Value> {
-        self.operand_range(ir, group).map(|position| self.operand(ir, position)).collect()
+        gather(self.operand_range(ir, group).map(|position| self.operand(ir, position)))
     }
 
     #[inline]
@@ -146,24 +147,25 @@ impl Op {
     /// Its results.
     #[inline]
     pub fn results(self, ir: &Ir) -> List<Value> {
-        self.iter_results(ir).collect()
+        gather(self.iter_results(ir))
     }
 
     /// The types of its results.
     pub fn result_types(self, ir: &Ir) -> List<Type> {
-        ir.storage.values.slice(self.data(ir).results).iter().map(|result| result.ty).collect()
+        gather(ir.storage.values.slice(self.data(ir).results).iter().map(|result| result.ty))
     }
 
     /// The positions of the results in the definition's group number `group`.
     #[inline]
     pub fn result_range(self, ir: &Ir, group: usize) -> Range<usize> {
-        let def = self.def(ir);
-        Group::range(def.results(), group, self.result_count(ir), self.segments(ir, def.result_segments_slot()))
+        let (def, count) = (self.def(ir), self.result_count(ir));
+if group < def.fixed_groups().1.min(count) { return group..group + 1; }
+Group::range(def.results(), group, count, self.segments(ir, def.result_segments_slot()))
     }
 
     /// The results in the definition's group number `group`.
     pub fn result_group(self, ir: &Ir, group: usize) -> List<Value> {
-        self.result_range(ir, group).map(|position| self.result(ir, position)).collect()
+        gather(self.result_range(ir, group).map(|position| self.result(ir, position)))
     }
 
     /// Whether none of its results is used.
@@ -184,7 +186,8 @@ impl Op {
     }
 
     /// The region at `position`.
-    #[track_caller]
+#[inline]
+#[track_caller]
     pub fn region(self, ir: &Ir, position: usize) -> Region {
         let regions = ir.storage.regions_of(self.data(ir));
         match regions.get(position) {
@@ -196,7 +199,7 @@ impl Op {
     /// Its regions.
     #[inline]
     pub fn regions(self, ir: &Ir) -> List<Region> {
-        ir.storage.regions_of(self.data(ir)).iter().map(|&index| Region::at(ir, index)).collect()
+        gather(ir.storage.regions_of(self.data(ir)).iter().map(|&index| Region::at(ir, index)))
     }
 
     /// How many successors it has.

@@ -8,6 +8,7 @@ mod structure;
 
 use rayon::prelude::*;
 
+use crate::interface::Layered;
 use crate::{Attribute, Diagnostic, Dominance, Ir, Name, Op, Trait, interface};
 
 /// Below this many ops, starting threads costs more than it saves.
@@ -87,32 +88,39 @@ pub fn verify(ir: &Ir, root: Op) -> Result<(), Vec<Diagnostic>> {
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     };
     structure::check(ir, root).map_err(|error| vec![error])?;
-    each_unit(|ir, ops, _| ops.iter().flat_map(|op| op.walk(ir)).try_for_each(|op| structure::check(ir, op)))?;
-    check_natively(ir, root).map_err(|error| vec![error])?;
+    each_unit(|ir, ops, _| ops.iter().try_for_each(|op| op.walk(ir).try_for_each(|op| structure::check(ir, op))))?;
+    let models = ir.context().models_of(root.def(ir));
+    check_natively(ir, root, models).map_err(|error| vec![error])?;
     each_unit(check_meaning)?;
-    ir.context().models_of(root.def(ir)).verify(ir, root).map_err(|error| vec![error])
+    models.verify(ir, root).map_err(|error| vec![error])
 }
 
 fn check_meaning(ir: &Ir, ops: &[Op], dominance: &Dominance) -> Result<(), Diagnostic> {
-    let check_interfaces = |op: Op| ir.context().models_of(op.def(ir)).verify(ir, op);
+    
     let (mut holders, mut memo) = (Vec::new(), Memo::default());
-    for op in ops.iter().flat_map(|op| op.walk(ir)) {
+    let mut check = |op: Op| {
+        let models = ir.context().models_of(op.def(ir));
         references::check_operands(ir, op, dominance)?;
-        check_natively(ir, op)?;
-        if let Some(check) = op.interface::<dyn VerifyWithMemo>(ir) {
+        check_natively(ir, op, models)?;
+        if let Some(check) = models.get::<dyn VerifyWithMemo>() {
             check.verify(ir, op, &mut memo)?;
         }
-        if op.region_count(ir) == 0 { check_interfaces(op)? } else { holders.push(op) }
-    }
-    holders.into_iter().rev().try_for_each(check_interfaces)
+        if op.region_count(ir) > 0 {
+            holders.push((op, models));
+            return Ok(());
+        }
+        models.verify(ir, op)
+    };
+    ops.iter().try_for_each(|op| op.walk(ir).try_for_each(&mut check))?;
+    holders.into_iter().rev().try_for_each(|(op, models)| models.verify(ir, op))
 }
 
 #[inline]
-fn check_natively(ir: &Ir, op: Op) -> Result<(), Diagnostic> {
+fn check_natively(ir: &Ir, op: Op, models: Layered) -> Result<(), Diagnostic> {
     if op.has_trait(ir, Trait::SymbolTable) {
         references::check_symbol_table(ir, op)?;
     }
-    if let Some(native) = op.interface::<dyn Verify>(ir) {
+    if let Some(native) = models.get::<dyn Verify>() {
         native.verify(ir, op)?;
     }
     for &(name, value) in op.discardable_if_any(ir).map_or(&[][..], |attributes| attributes.entries()) {

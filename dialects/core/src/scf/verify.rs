@@ -8,7 +8,6 @@ use terrace_irdl::Natives;
 
 use super::access::terminator_of;
 use super::{Condition, For, Forall, If, InParallel, IndexSwitch, Parallel, Reduce, ReduceReturn, While, Yield};
-use crate::tensor;
 
 type Verdict = Result<(), Diagnostic>;
 
