@@ -314,7 +314,9 @@ impl Attribute {
     /// Whether it is dense, sparse or resource elements.
     pub fn is_elements(self) -> bool {
         use AttributeKind::*;
-        matches!(self.stored_elements().kind(), Dense(_) | Sparse { .. } | DenseResource { .. }) || (matches!(self.role(), Some((crate::Role::Blob(_), _))) && self.ty().is_some_and(|ty| ty.has_static_shape()))
+        matches!(self.stored_elements().kind(), Dense(_) | Sparse { .. } | DenseResource { .. })
+            || (matches!(self.role(), Some((crate::Role::Blob(_), _)))
+                && self.ty().is_some_and(|ty| ty.has_static_shape()))
     }
 
     /// The value of an `i1`.

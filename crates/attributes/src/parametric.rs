@@ -21,12 +21,16 @@ pub trait ParametricBehavior: Any + Send + Sync {
     }
 
     /// The builtin kind that an instance acts as.
-fn role(&self, _parameters: &[Attribute]) -> Option<Role> { None }
+    fn role(&self, _parameters: &[Attribute]) -> Option<Role> {
+        None
+    }
 
-/// Whether the definition lists the interface called `name`.
-fn declares(&self, _name: &str) -> bool { false }
+    /// Whether the definition lists the interface called `name`.
+    fn declares(&self, _name: &str) -> bool {
+        false
+    }
 
-/// The name of the alias under which an instance would like to be printed.
+    /// The name of the alias under which an instance would like to be printed.
     fn alias(&self, _parameters: &[Attribute]) -> Option<String> {
         None
     }

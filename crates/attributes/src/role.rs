@@ -41,7 +41,9 @@ impl Type {
 
     /// A dialect's shaped type, with another shape and element type.
     pub(crate) fn with_own_shape(self, new_shape: &[i64], new_element: Type) -> Option<Type> {
-        let ((def, _), (Role::Shaped { shape, element }, parameters)) = (self.as_dialect()?, self.role()?) else { return None };
+        let ((def, _), (Role::Shaped { shape, element }, parameters)) = (self.as_dialect()?, self.role()?) else {
+            return None;
+        };
         let mut parameters = parameters.to_vec();
         (parameters[shape], parameters[element]) = (Attribute::i64_array(new_shape), Attribute::of_type(new_element));
         Some(Type::dialect(def, &parameters))
@@ -82,7 +84,9 @@ impl Attribute {
     /// The attribute that holds its elements: itself, unless it is a dialect's attribute that wraps them.
     pub fn stored_elements(self) -> Attribute {
         match self.role() {
-            Some((Role::Elements(values), parameters)) if let Some(inner) = parameters.get(values) => inner.stored_elements(),
+            Some((Role::Elements(values), parameters)) if let Some(inner) = parameters.get(values) => {
+                inner.stored_elements()
+            }
             _ => self,
         }
     }

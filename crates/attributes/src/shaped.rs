@@ -120,7 +120,7 @@ impl Type {
             | TypeKind::MemRef { element, .. }
             | TypeKind::UnrankedMemRef { element, .. }
             | TypeKind::Vector { element, .. } => Some(element),
-TypeKind::Dialect { .. } => self.own_shape().map(|(_, element)| element),
+            TypeKind::Dialect { .. } => self.own_shape().map(|(_, element)| element),
             _ => None,
         }
     }
@@ -136,9 +136,10 @@ TypeKind::Dialect { .. } => self.own_shape().map(|(_, element)| element),
     pub fn shape(self) -> Option<&'static [i64]> {
         match *self.kind() {
             TypeKind::Tensor { shape, .. } | TypeKind::MemRef { shape, .. } | TypeKind::Vector { shape, .. } => {
-                Some(shape) }
-TypeKind::Dialect { .. } => self.own_shape().map(|(shape, _)| shape),
-_ => None,
+                Some(shape)
+            }
+            TypeKind::Dialect { .. } => self.own_shape().map(|(shape, _)| shape),
+            _ => None,
         }
     }
 
@@ -207,7 +208,10 @@ _ => None,
     pub fn with_shape(self, shape: &[i64]) -> Type {
         let Some(element) = self.element_type() else { return self };
         let same_rank = self.rank() == Some(shape.len());
-        if let Some(own) = self.with_own_shape(shape, element) { own } else if self.is_tensor() { Self::tensor_with_encoding(shape, element, self.encoding())
+        if let Some(own) = self.with_own_shape(shape, element) {
+            own
+        } else if self.is_tensor() {
+            Self::tensor_with_encoding(shape, element, self.encoding())
         } else if self.is_memref() {
             Self::memref_with(shape, element, self.layout().filter(|_| same_rank), self.memory_space())
         } else {

@@ -6,7 +6,7 @@ use terrace_intern::{Interned, hash_of, internable};
 
 use crate::storage::{Entry, keep};
 use crate::traversal::Nesting;
-use crate::{Role, Attribute, FloatFormat, Name, ParametricDef};
+use crate::{Attribute, FloatFormat, Name, ParametricDef, Role};
 
 /// How an integer type reads its top bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -266,12 +266,22 @@ impl Type {
     /// The width of an integer. `index` has none.
     #[inline]
     pub fn int_width(self) -> Option<u32> {
-        self.as_integer().map(|(width, _)| width) }
+        self.as_integer().map(|(width, _)| width)
+    }
 
-#[inline]
-fn as_integer(self) -> Option<(u32, Signedness)> {
- match *self.kind() { TypeKind::Integer { width, signedness } => Some((width, signedness)),
- _ => if let Role::Integer(width, signedness) = self.role()?.0 { Some((width, signedness)) } else { None }, } }
+    #[inline]
+    fn as_integer(self) -> Option<(u32, Signedness)> {
+        match *self.kind() {
+            TypeKind::Integer { width, signedness } => Some((width, signedness)),
+            _ => {
+                if let Role::Integer(width, signedness) = self.role()?.0 {
+                    Some((width, signedness))
+                } else {
+                    None
+                }
+            }
+        }
+    }
 
     /// The signedness of an integer.
     #[inline]
@@ -282,7 +292,16 @@ fn as_integer(self) -> Option<(u32, Signedness)> {
     /// The format of a float.
     #[inline]
     pub fn float_format(self) -> Option<FloatFormat> {
-        match *self.kind() { TypeKind::Float(format) => Some(format), _ => if let Role::Float(format) = self.role()?.0 { Some(format) } else { None }, }
+        match *self.kind() {
+            TypeKind::Float(format) => Some(format),
+            _ => {
+                if let Role::Float(format) = self.role()?.0 {
+                    Some(format)
+                } else {
+                    None
+                }
+            }
+        }
     }
 
     /// The width of an integer or a float.

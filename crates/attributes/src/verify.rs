@@ -29,7 +29,11 @@ impl Type {
             TypeKind::Vector { shape, scalable, element } => {
                 ensure!(shape.iter().all(|&size| size > 0), "the sizes of a vector must be constant and positive")?;
                 ensure!(scalable.len() == shape.len(), "a vector needs one scalable flag for each dimension")?;
-                ensure!(is_vector_element(element), "a vector cannot have elements of type {element}{}", advice(element, "VectorElement"))
+                ensure!(
+                    is_vector_element(element),
+                    "a vector cannot have elements of type {element}{}",
+                    advice(element, "VectorElement")
+                )
             }
             TypeKind::Opaque { dialect, .. } => verify_dialect_name(dialect),
             TypeKind::Dialect { def, parameters } => verify_instance(def, parameters),
@@ -41,21 +45,27 @@ impl Type {
 }
 
 fn is_vector_element(ty: Type) -> bool {
-    ty.constant_width().is_some() || is_element_by_choice(ty, "VectorElement") }
+    ty.constant_width().is_some() || is_element_by_choice(ty, "VectorElement")
+}
 
 /// Whether it is a type of an unknown dialect, a pointer, or a type that declares `interface`.
 fn is_element_by_choice(ty: Type, interface: &str) -> bool {
- let is_declared = |name: &str| ty.declares(name) || ty.declares(&format!("{name}TypeInterface"));
- matches!(ty.kind(), TypeKind::Opaque { .. }) || is_declared("PtrLike") || is_declared(interface)
+    let is_declared = |name: &str| ty.declares(name) || ty.declares(&format!("{name}TypeInterface"));
+    matches!(ty.kind(), TypeKind::Opaque { .. }) || is_declared("PtrLike") || is_declared(interface)
 }
 
 fn is_tensor_element(ty: Type) -> bool {
-    is_number(ty) || matches!(ty.kind(), TypeKind::Opaque { .. } | TypeKind::Dialect { .. }) }
+    is_number(ty) || matches!(ty.kind(), TypeKind::Opaque { .. } | TypeKind::Dialect { .. })
+}
 
-fn is_number(ty: Type) -> bool { ty.constant_width().is_some() || ty.is_complex() || ty.is_vector() }
+fn is_number(ty: Type) -> bool {
+    ty.constant_width().is_some() || ty.is_complex() || ty.is_vector()
+}
 
 fn advice(element: Type, interface: &str) -> String {
- element.as_dialect().map_or(String::new(), |_| format!(", since its definition lacks irdl.Interfaces ({interface})"))
+    element
+        .as_dialect()
+        .map_or(String::new(), |_| format!(", since its definition lacks irdl.Interfaces ({interface})"))
 }
 
 fn verify_sizes(ty: Type) -> Result<(), String> {
@@ -69,7 +79,7 @@ fn verify_memref(ty: Type, element: Type) -> Result<(), String> {
     use AttributeKind::{AffineMap, Bytes, Dialect, Dictionary, Integer, Opaque, Strided, String};
     verify_sizes(ty)?;
     let is_element = is_number(element) || element.is_memref_like() || is_element_by_choice(element, "MemRefElement");
-ensure!(is_element, "a memref cannot have elements of type {element}{}", advice(element, "MemRefElement"))?;
+    ensure!(is_element, "a memref cannot have elements of type {element}{}", advice(element, "MemRefElement"))?;
     if let Some((layout, rank)) = ty.layout().zip(ty.rank()) {
         let layout_rank = match *layout.kind() {
             AffineMap(map) => map.dim_count() as usize,

@@ -29,7 +29,8 @@ impl<'a> DataLayout<'a> {
     /// The layout inside `op`.
     pub fn of(ir: &'a Ir, op: Op) -> Self {
         let attributes = op.self_and_ancestors(ir).flat_map(|scope| scope.discardable(ir).entries());
-        let specs = attributes.filter_map(|&(_, spec)| Some(ir.context().attribute_interface::<dyn DataLayoutSpec>(spec)?.entries(spec)));
+        let specs = attributes
+            .filter_map(|&(_, spec)| Some(ir.context().attribute_interface::<dyn DataLayoutSpec>(spec)?.entries(spec)));
         Self { ir, entries: specs.flatten().collect() }
     }
 

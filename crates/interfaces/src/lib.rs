@@ -4,9 +4,9 @@
 
 mod branch;
 mod call;
+mod data_layout;
 mod discardable;
 mod divisibility;
-mod data_layout;
 mod effects;
 mod fold;
 mod infer_type;
@@ -26,9 +26,9 @@ mod value_bounds;
 
 pub use branch::*;
 pub use call::*;
+pub use data_layout::*;
 pub use discardable::*;
 pub use divisibility::*;
-pub use data_layout::*;
 pub use effects::*;
 pub use fold::*;
 pub use infer_type::*;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use terrace_ir::{Attribute, Name, Diagnostic, Ir, List, Op, Use, Value, interface};
+use terrace_ir::{Attribute, Diagnostic, Ir, List, Name, Op, Use, Value, interface};
 
 use crate::Folded;
 
@@ -54,15 +54,15 @@ interface!(SelectLike);
 
 /// An op that contributes one thread's part to the shared results of a parallel loop.
 pub trait ParallelCombining: Send + Sync {
- /// The positions of the operands that it updates.
- fn updated_range(&self, ir: &Ir, op: Op) -> Range<usize>;
+    /// The positions of the operands that it updates.
+    fn updated_range(&self, ir: &Ir, op: Op) -> Range<usize>;
 }
 interface!(ParallelCombining);
 
 /// An op with attributes that are not stored, since they follow from the rest of it.
 pub trait DerivedAttribute: Send + Sync {
- /// Those that are known.
- fn derived_attributes(&self, ir: &Ir, op: Op) -> List<(Name, Attribute)>;
+    /// Those that are known.
+    fn derived_attributes(&self, ir: &Ir, op: Op) -> List<(Name, Attribute)>;
 }
 interface!(DerivedAttribute);
 

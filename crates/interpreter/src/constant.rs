@@ -61,7 +61,8 @@ pub fn place_elements(
 /// Lays elements out in row-major order in `bytes`, which are zeros and fit them exactly.
 fn write_elements(elements: Attribute, bytes: &mut [u8]) -> Result<(), String> {
     let elements = elements.stored_elements();
-let (element, shape) = shaped_parts(elements)?; if let AttributeKind::Sparse { indices, values, .. } = *elements.kind() {
+    let (element, shape) = shaped_parts(elements)?;
+    if let AttributeKind::Sparse { indices, values, .. } = *elements.kind() {
         let (layout, rank) = (Layout::row_major(shape), shape.len());
         let count = indices.ty().shape().and_then(|shape| shape.first()).map_or(0, |&count| count as usize);
         for entry in (0..count).rev() {
@@ -76,9 +77,7 @@ let (element, shape) = shaped_parts(elements)?; if let AttributeKind::Sparse { i
     }
     let source = match elements.as_dense() {
         Some(dense) => dense.bytes(),
-        None => {
-            elements.blob().ok_or("has a constant without data")?
-        }
+        None => elements.blob().ok_or("has a constant without data")?,
     };
     let packed_size = elements.ty().and_then(|ty| ty.element_or_self().dense_size()).unwrap_or(1).max(1);
     let (count, is_splat) = (bytes.len() / element.size(), elements.as_dense().is_some_and(|dense| dense.is_splat()));

@@ -26,10 +26,13 @@ use emit;
 ///
 /// Include each in a module that is named after its dialect and defines `static DIALECT: StaticDialect`. The modules of
 /// one call must be siblings, since one dialect's accessors may return another's enums.
-pub fn generate(files: &[&str]) { generate_against("::terrace_irdl", files); }
+pub fn generate(files: &[&str]) {
+    generate_against("::terrace_irdl", files);
+}
 
 /// Like [`generate`], for a crate that reaches `terrace::irdl` under another path.
-pub fn generate_against(irdl_path: &str, files: &[&str]) { if let Err(message) = try_generate(irdl_path, files) {
+pub fn generate_against(irdl_path: &str, files: &[&str]) {
+    if let Err(message) = try_generate(irdl_path, files) {
         println!("cargo::error={message}");
     }
 }
@@ -47,7 +50,8 @@ fn try_generate(irdl_path: &str, files: &[&str]) -> Result<(), String> {
     }
     for (dialect, file) in dialects.iter().zip(sources) {
         let target = out_dir.join(format!("{}.rs", dialect.name.text));
-        let code = format!("use {irdl_path}::generated as rt;\n{}", module(&Scope { dialect, siblings: &dialects }, file));
+        let code =
+            format!("use {irdl_path}::generated as rt;\n{}", module(&Scope { dialect, siblings: &dialects }, file));
         std::fs::write(&target, code).map_err(|error| format!("{}: {error}", target.display()))?;
     }
     Ok(())
@@ -64,7 +68,7 @@ fn module(scope: &Scope, file: &str) -> String {
     let (dialect, mut out) = (scope.dialect, String::new());
     let (name, file_name) = (&dialect.name.text, Path::new(file).file_name().unwrap_or_default().to_string_lossy());
     let text = format!(r#"include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?}))"#);
-    
+
     emit!(out, "const SOURCE: rt::Source = rt::Source::new({name:?}, {file_name:?}, {text});");
     dialect.enums.iter().for_each(|definition| enums::generate(&mut out, definition));
     let types = dialect.types.iter().map(|definition| (definition, true));

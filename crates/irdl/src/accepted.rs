@@ -29,7 +29,8 @@ impl Shape {
         if operand_count + op.result_count(ir) > MAX_TYPES || properties.len() > MAX_PROPERTIES {
             return None;
         }
-        let mut shape = Self { def: op.def(ir), operand_count, types: [None; MAX_TYPES], properties: [None; MAX_PROPERTIES] };
+        let mut shape =
+            Self { def: op.def(ir), operand_count, types: [None; MAX_TYPES], properties: [None; MAX_PROPERTIES] };
         let (operands, results) = shape.types.split_at_mut(operand_count);
         operands.iter_mut().zip(op.iter_operands(ir)).for_each(|(slot, value)| *slot = Some(value.ty(ir)));
         results.iter_mut().zip(op.iter_results(ir)).for_each(|(slot, value)| *slot = Some(value.ty(ir)));

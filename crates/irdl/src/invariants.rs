@@ -93,8 +93,8 @@ pub(crate) struct Checker {
     relations: Vec<(Relation, &'static Expr)>,
     /// The slots that some term reads, which are filled before the checks.
     observed: Vec<usize>,
-/// Whether it looks at types and properties only, so that it gives equal ops the same answer.
-is_repeatable: bool,
+    /// Whether it looks at types and properties only, so that it gives equal ops the same answer.
+    is_repeatable: bool,
 }
 
 /// What a definition is checked on.
@@ -199,7 +199,7 @@ impl Checker {
         observed.sort_unstable();
         observed.dedup();
         let is_repeatable = !relations.iter().any(|(relation, _)| matches!(relation, Relation::RegionArguments(..)));
-Self { signature, scope, constrained, relations, observed, is_repeatable }
+        Self { signature, scope, constrained, relations, observed, is_repeatable }
     }
 
     #[inline]
@@ -343,11 +343,12 @@ fn broken(ir: &Ir, op: Op, message: impl Display, scope: &Scope, required_by: &E
 impl Invariant for Checker {
     fn check(&self, ir: &Ir, op: Op) -> Result<(), Diagnostic> {
         let shape = self.is_repeatable.then(|| Shape::of(ir, op)).flatten();
-if !shape.as_ref().is_some_and(Shape::was_accepted) {
- self.run(&(ir, op)).map_err(|violation| broken(ir, op, violation.message, self.scope, violation.required_by))?;
- shape.into_iter().for_each(Shape::accept);
-}
-Ok(())
+        if !shape.as_ref().is_some_and(Shape::was_accepted) {
+            self.run(&(ir, op))
+                .map_err(|violation| broken(ir, op, violation.message, self.scope, violation.required_by))?;
+            shape.into_iter().for_each(Shape::accept);
+        }
+        Ok(())
     }
 }
 
@@ -404,7 +405,8 @@ fn check_block_counts(ir: &Ir, op: Op, group: usize, least: usize, most: usize) 
 
 fn check_elementwise(ir: &Ir, op: Op) -> Result<(), String> {
     let is_mapped = |ty: &Type| ty.is_vector() || ty.is_tensor();
-    let (operands, results) = (op.iter_operands(ir).map(|value| value.ty(ir)), op.iter_results(ir).map(|value| value.ty(ir)));
+    let (operands, results) =
+        (op.iter_operands(ir).map(|value| value.ty(ir)), op.iter_results(ir).map(|value| value.ty(ir)));
     let Some(first) = operands.clone().find(is_mapped) else {
         let scalar_only = || "has a vector or tensor result, so it needs such an operand".into();
         return results.clone().find(is_mapped).map_or(Ok(()), |_| Err(scalar_only()));

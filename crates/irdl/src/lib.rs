@@ -5,7 +5,6 @@
 
 mod accepted;
 mod constraint;
-mod roles;
 mod control_flow;
 mod enums;
 mod format;
@@ -17,6 +16,7 @@ mod load;
 mod models;
 mod natives;
 mod parametric;
+mod roles;
 mod static_dialect;
 
 pub use constraint::builtins::scalar_type;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use terrace_interfaces::{
-    ArgAndResultAttrs, Branch, Call, Callable, Callee, Cast, CopyLike, DerivedAttribute, ParallelCombining, DestinationStyle, Effect, EffectKind, Fold,
-    Folded, Function, InferType, LoopLike, MemoryEffects, OffsetSizeAndStride, RegionTerminator, SelectLike, ShapedDim,
-    Slice, ViewLike,
+    ArgAndResultAttrs, Branch, Call, Callable, Callee, Cast, CopyLike, DerivedAttribute, DestinationStyle, Effect,
+    EffectKind, Fold, Folded, Function, InferType, LoopLike, MemoryEffects, OffsetSizeAndStride, ParallelCombining,
+    RegionTerminator, SelectLike, ShapedDim, Slice, ViewLike,
 };
 use terrace_ir::{
     Attribute, Diagnostic, FunctionType, Group, InterfaceId, Ir, List, Model, Models, Name, Op, OpState, Rewriter,
@@ -176,17 +176,25 @@ impl DestinationStyle for Groups {
 }
 
 impl ParallelCombining for Groups {
- fn updated_range(&self, ir: &Ir, op: Op) -> Range<usize> { op.operand_range(ir, self.0[0]) }
+    fn updated_range(&self, ir: &Ir, op: Op) -> Range<usize> {
+        op.operand_range(ir, self.0[0])
+    }
 }
 
 /// `DerivedAttribute<name, expression, …>`, with what the slots of the expressions stand for.
-struct Derived { slots: Vec<Slot>, attributes: Vec<(Name, Term)> }
+struct Derived {
+    slots: Vec<Slot>,
+    attributes: Vec<(Name, Term)>,
+}
 
 impl DerivedAttribute for Derived {
- fn derived_attributes(&self, ir: &Ir, op: Op) -> List<(Name, Attribute)> {
-   let slots: Slots = self.slots.iter().map(|slot| slot.read(ir, op)).collect();
-   self.attributes.iter().filter_map(|(name, term)| Some((*name, term.evaluate(&slots)?.to_attribute()?))).collect()
- }
+    fn derived_attributes(&self, ir: &Ir, op: Op) -> List<(Name, Attribute)> {
+        let slots: Slots = self.slots.iter().map(|slot| slot.read(ir, op)).collect();
+        self.attributes
+            .iter()
+            .filter_map(|(name, term)| Some((*name, term.evaluate(&slots)?.to_attribute()?)))
+            .collect()
+    }
 }
 
 impl CopyLike for Groups {
@@ -233,8 +241,10 @@ impl Compiler<'_> {
             _ if let Some(native) = self.scope.natives.interfaces.get(name) => self.build_listed(native, listed)?,
             ("LoopLike", [_, _, _] | [_, _, _, _]) => DeclaredLoop::attach(groups()?.0, models),
             ("ParallelCombining", [_]) => Model::owned::<dyn ParallelCombining>(groups()?),
-("DerivedAttribute", [_, ..]) => Model::owned::<dyn DerivedAttribute>(Box::new(self.derived_attributes(listed)?)),
-("SymbolUser", [reference]) => {
+            ("DerivedAttribute", [_, ..]) => {
+                Model::owned::<dyn DerivedAttribute>(Box::new(self.derived_attributes(listed)?))
+            }
+            ("SymbolUser", [reference]) => {
                 Model::owned::<dyn SymbolUser>(Box::new(DeclaredReference(self.property(reference)?)))
             }
             ("Cast", []) => Model::new::<dyn Cast>(&Conventional),
@@ -287,14 +297,17 @@ impl Compiler<'_> {
     }
 
     fn derived_attributes(&self, listed: &'static Expr) -> Result<Derived, Diagnostic> {
- let attribute = |pair: &'static [Expr]| match pair {
-   [name, expression] if let Some(name) = name.as_word() => Ok((Name::new(name), self.term(expression)?)),
-   _ => Err(self.scope.error(pair[0].position, "expected a name, and then an expression")),
- };
- Ok(Derived { slots: self.signature.slots.clone(), attributes: listed.children().chunks(2).map(attribute).collect::<Result<_, _>>()? })
-}
+        let attribute = |pair: &'static [Expr]| match pair {
+            [name, expression] if let Some(name) = name.as_word() => Ok((Name::new(name), self.term(expression)?)),
+            _ => Err(self.scope.error(pair[0].position, "expected a name, and then an expression")),
+        };
+        Ok(Derived {
+            slots: self.signature.slots.clone(),
+            attributes: listed.children().chunks(2).map(attribute).collect::<Result<_, _>>()?,
+        })
+    }
 
-pub fn effects(&self) -> Result<DeclaredEffects, Diagnostic> {
+    pub fn effects(&self) -> Result<DeclaredEffects, Diagnostic> {
         self.definition.effects.iter().map(|listed| self.effect(listed)).collect::<Result<_, _>>().map(DeclaredEffects)
     }
 

@@ -9,8 +9,8 @@ use crate::constraint::Constraint;
 use crate::format::ParameterFormat;
 use crate::invariants::Checker;
 use crate::load::{Compiler, Role};
-use crate::roles::Roles;
 use crate::natives::ParameterVerifier;
+use crate::roles::Roles;
 
 /// What follows the mnemonic of a type or an attribute. An optional parameter that is absent is `unit`.
 pub trait ParameterSyntax: Send + Sync {
@@ -29,7 +29,7 @@ pub trait ParameterSyntax: Send + Sync {
 struct Behavior {
     def: &'static ParametricDef,
     checker: Checker,
-roles: Roles,
+    roles: Roles,
     native: Option<ParameterVerifier>,
     syntax: &'static dyn ParameterSyntax,
 }
@@ -53,8 +53,14 @@ pub(crate) fn define(
     let native =
         definition.verifier.as_ref().map(|name| scope.hook(&scope.natives.parameter_verifiers, "verifier", name));
     let roles = Roles::compile(&compiler, def.is_type())?;
-let checker = Checker::new(scope, Box::leak(Box::new(compiler.signature)), relations);
-    def.set_behavior(Box::new(Behavior { def, checker, roles, native: native.transpose()?.flatten().copied(), syntax }));
+    let checker = Checker::new(scope, Box::leak(Box::new(compiler.signature)), relations);
+    def.set_behavior(Box::new(Behavior {
+        def,
+        checker,
+        roles,
+        native: native.transpose()?.flatten().copied(),
+        syntax,
+    }));
     models.attach(&Model::owned::<dyn ParametricSyntax>(Box::new(Parses(syntax))));
     Ok(())
 }
@@ -83,18 +89,25 @@ impl ParametricBehavior for Behavior {
         }
         self.checker.run(&parameters).map_err(|violation| format!("'{name}' {}", violation.message))?;
         self.roles.verify(parameters).map_err(|problem| format!("'{name}' {problem}"))?;
-self.native.map_or(Ok(()), |verify| verify(parameters))
+        self.native.map_or(Ok(()), |verify| verify(parameters))
     }
 
     fn value_type(&self, parameters: &[Attribute]) -> Option<Type> {
-if let Some(terrace_ir::Role::Elements(values)) = self.role(parameters) { return parameters.get(values)?.ty(); }
-parameters.get(self.def.parameter_names().iter().position(|name| *name == "type")?)?.as_type()
+        if let Some(terrace_ir::Role::Elements(values)) = self.role(parameters) {
+            return parameters.get(values)?.ty();
+        }
+        parameters.get(self.def.parameter_names().iter().position(|name| *name == "type")?)?.as_type()
     }
 
     fn alias(&self, parameters: &[Attribute]) -> Option<String> {
-        self.syntax.alias(parameters).or_else(|| self.roles.alias.map(String::from)) }
+        self.syntax.alias(parameters).or_else(|| self.roles.alias.map(String::from))
+    }
 
-fn role(&self, parameters: &[Attribute]) -> Option<terrace_ir::Role> { self.roles.role(parameters) }
+    fn role(&self, parameters: &[Attribute]) -> Option<terrace_ir::Role> {
+        self.roles.role(parameters)
+    }
 
-fn declares(&self, name: &str) -> bool { self.roles.names.contains(&name) }
+    fn declares(&self, name: &str) -> bool {
+        self.roles.names.contains(&name)
+    }
 }

@@ -37,7 +37,8 @@ impl Roles {
                 (_, []) => {}
                 (_, arguments) => {
                     let role = declared_role(compiler, name, arguments, is_type)?;
-                    let role = role.ok_or_else(|| error(&format!("the interface '{name}' does not take these arguments here")))?;
+                    let role = role
+                        .ok_or_else(|| error(&format!("the interface '{name}' does not take these arguments here")))?;
                     if roles.role.replace(role).is_some() {
                         return Err(error("a definition can act as one builtin kind only"));
                     }
@@ -50,7 +51,9 @@ impl Roles {
     pub fn role(&self, parameters: &[Attribute]) -> Option<Role> {
         match self.role? {
             DeclaredRole::Fixed(role) => Some(role),
-            DeclaredRole::Integer(width, signedness) => integer(Datum::from(*parameters.get(width)?).as_int()?, signedness),
+            DeclaredRole::Integer(width, signedness) => {
+                integer(Datum::from(*parameters.get(width)?).as_int()?, signedness)
+            }
         }
     }
 
@@ -60,7 +63,8 @@ impl Roles {
             None if self.role.is_some() => Err(format!("needs a width from 0 to {MAX_WIDTH}")),
             Some(Role::Shaped { shape, element }) => {
                 let sizes = parameters[shape].as_i64_array().filter(|_| parameters[element].as_type().is_some());
-                let is_valid = sizes.is_some_and(|sizes| sizes.iter().all(|&size| size >= 0 || size == terrace_ir::DYNAMIC));
+                let is_valid =
+                    sizes.is_some_and(|sizes| sizes.iter().all(|&size| size >= 0 || size == terrace_ir::DYNAMIC));
                 if is_valid { Ok(()) } else { Err("needs sizes that are not negative, and an element type".into()) }
             }
             _ => Ok(()),
@@ -72,7 +76,12 @@ fn integer(width: i64, signedness: Signedness) -> Option<Role> {
     (0..=MAX_WIDTH).contains(&width).then_some(Role::Integer(width as u32, signedness))
 }
 
-fn declared_role(compiler: &Compiler, name: &str, arguments: &[Expr], is_type: bool) -> Result<Option<DeclaredRole>, Diagnostic> {
+fn declared_role(
+    compiler: &Compiler,
+    name: &str,
+    arguments: &[Expr],
+    is_type: bool,
+) -> Result<Option<DeclaredRole>, Diagnostic> {
     let fixed = |role| Some(DeclaredRole::Fixed(role));
     Ok(match (name, arguments, is_type) {
         ("Integer", [width, rest @ ..], true) => {
@@ -87,7 +96,9 @@ fn declared_role(compiler: &Compiler, name: &str, arguments: &[Expr], is_type: b
                 _ => Some(DeclaredRole::Integer(compiler.property(width)?, signedness)),
             }
         }
-        ("Float", _, true) => float_format(Name::new(&compiler.definition.name.text), arguments).map(Role::Float).and_then(fixed),
+        ("Float", _, true) => {
+            float_format(Name::new(&compiler.definition.name.text), arguments).map(Role::Float).and_then(fixed)
+        }
         ("Shaped" | "TensorLike" | "MemRefLike", [shape, element], true) => {
             let constraint = compiler.signature.slots[compiler.slot(shape)?].constraint();
             let role = Role::Shaped { shape: compiler.property(shape)?, element: compiler.property(element)? };
@@ -101,8 +112,11 @@ fn declared_role(compiler: &Compiler, name: &str, arguments: &[Expr], is_type: b
 
 /// `Float<exponent bits, precision, bias, specials>`, of which the last two default to IEEE's.
 fn float_format(name: Name, arguments: &[Expr]) -> Option<FloatFormat> {
-    let number = |position: usize| if let ExprKind::Int(number) = arguments.get(position)?.kind { u16::try_from(number).ok() } else { None };
-    let (exponent_bits, precision) = (u32::from(number(0).filter(|bits| (2..16).contains(bits))?), u32::from(number(1)?));
+    let number = |position: usize| {
+        if let ExprKind::Int(number) = arguments.get(position)?.kind { u16::try_from(number).ok() } else { None }
+    };
+    let (exponent_bits, precision) =
+        (u32::from(number(0).filter(|bits| (2..16).contains(bits))?), u32::from(number(1)?));
     let bias = if arguments.len() > 2 { i32::from(number(2)?) } else { (1 << (exponent_bits - 1)) - 1 };
     let specials = match arguments.iter().skip(3).map(Expr::as_word).collect::<Vec<_>>()[..] {
         [] | [Some("ieee")] => Specials::Ieee,

@@ -16,8 +16,16 @@ use terrace_irdl::StaticDialect;
 use terrace_passes::{PassRegistry, RemoveDeadValues};
 
 /// The dialects of this crate.
-pub static DIALECTS: &[&StaticDialect] =
-    &[&arith::DIALECT, &builtin::DIALECT, &cf::DIALECT, &dlti::DIALECT, &func::DIALECT, &index::DIALECT, &math::DIALECT, &ub::DIALECT];
+pub static DIALECTS: &[&StaticDialect] = &[
+    &arith::DIALECT,
+    &builtin::DIALECT,
+    &cf::DIALECT,
+    &dlti::DIALECT,
+    &func::DIALECT,
+    &index::DIALECT,
+    &math::DIALECT,
+    &ub::DIALECT,
+];
 
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {

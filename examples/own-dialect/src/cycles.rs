@@ -27,7 +27,8 @@ pub fn count_cycles(rw: &mut Rewriter, function: Op, _: &mut PassContext) -> Res
         let Some(model) = op.interface::<dyn Cycles>(rw) else { continue };
         let mut cycles = model.cycles(rw, op);
         for (around, looping) in op.ancestors(rw).filter_map(|one| Some((one, one.interface::<dyn LoopLike>(rw)?))) {
-            let trips = looping.trip_count(rw, around).ok_or_else(|| around.error(rw, "runs an unknown number of times"))?;
+            let trips =
+                looping.trip_count(rw, around).ok_or_else(|| around.error(rw, "runs an unknown number of times"))?;
             cycles = cycles.saturating_mul(trips);
         }
         total = total.saturating_add(cycles);

@@ -8,8 +8,10 @@ pub use html::to_html;
 use serde_json::json;
 use terrace_irdl_syntax::{Definition, Dialect, Expr, ExprKind, Field};
 
+type Groups = fn(&Definition) -> &[Field];
+
 /// What an op has groups of.
-const PARTS: [(&str, fn(&Definition) -> &[Field]); 4] = [
+const PARTS: [(&str, Groups); 4] = [
     ("operands", |op| &op.operands),
     ("results", |op| &op.results),
     ("attributes", |op| &op.properties),

@@ -93,9 +93,9 @@ pub struct OpDef {
     operand_segments: Option<usize>,
     result_segments: Option<usize>,
     symbol_name: Option<usize>,
-/// How many leading operand groups, and result groups, have exactly one member.
-fixed_groups: (usize, usize),
-schema: OpSchema,
+    /// How many leading operand groups, and result groups, have exactly one member.
+    fixed_groups: (usize, usize),
+    schema: OpSchema,
 }
 
 /// A hash of an op's name that generated code can compute at compile time.
@@ -136,7 +136,7 @@ impl OpDef {
     fn leak(name: Name, schema: OpSchema, registered: bool) -> &'static Self {
         let slot = |wanted: &str| schema.properties.iter().position(|property| property.name == wanted);
         let fixed = |groups: &[Group]| groups.iter().take_while(|group| group.arity == Arity::One).count();
-let known_traits = schema.traits.iter().filter_map(|name| Trait::from_name(name));
+        let known_traits = schema.traits.iter().filter_map(|name| Trait::from_name(name));
         Box::leak(Box::new(Self {
             name,
             dialect: name.split_once('.').map_or(name, |(dialect, _)| dialect.into()),
@@ -147,7 +147,7 @@ let known_traits = schema.traits.iter().filter_map(|name| Trait::from_name(name)
             operand_segments: slot(OPERAND_SEGMENTS),
             result_segments: slot(RESULT_SEGMENTS),
             symbol_name: slot(SYMBOL_NAME),
-fixed_groups: (fixed(&schema.operands), fixed(&schema.results)),
+            fixed_groups: (fixed(&schema.operands), fixed(&schema.results)),
             schema,
         }))
     }
@@ -250,10 +250,12 @@ fixed_groups: (fixed(&schema.operands), fixed(&schema.results)),
     }
 
     #[inline]
-pub(crate) fn fixed_groups(&self) -> (usize, usize) { self.fixed_groups }
+    pub(crate) fn fixed_groups(&self) -> (usize, usize) {
+        self.fixed_groups
+    }
 
-#[inline]
-pub(crate) fn symbol_name_slot(&self) -> Option<usize> {
+    #[inline]
+    pub(crate) fn symbol_name_slot(&self) -> Option<usize> {
         self.symbol_name
     }
 

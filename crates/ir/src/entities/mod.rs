@@ -13,8 +13,8 @@ pub use typed::{IntoValues, PatternRoot, TypedOp};
 pub use value::{Use, ValueOwner};
 pub use walk::Walk;
 
-use crate::{Ir, List};
 use crate::storage::{BlockData, NONE, OpData, RegionData, ValueData};
+use crate::{Ir, List};
 
 macro_rules! handle {
     ($(#[$doc:meta])* $name:ident, $record:ty, $arena:ident, $noun:literal) => {
@@ -101,16 +101,16 @@ handle!(
 /// `collect`, but a list that fits inline is filled in place, which takes a fraction of the time.
 #[inline(always)]
 fn gather<T: Copy>(mut items: impl ExactSizeIterator<Item = T>) -> List<T> {
- let count = items.len();
- match items.next() {
-  None => List::new(),
-  Some(first) if count <= 4 => {
-    let mut inline = [first; 4];
-    inline[1..].iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
-    List::from_buf_and_len(inline, count)
-  }
-  Some(first) => List::from_vec(std::iter::once(first).chain(items).collect()),
- }
+    let count = items.len();
+    match items.next() {
+        None => List::new(),
+        Some(first) if count <= 4 => {
+            let mut inline = [first; 4];
+            inline[1..].iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
+            List::from_buf_and_len(inline, count)
+        }
+        Some(first) => List::from_vec(std::iter::once(first).chain(items).collect()),
+    }
 }
 
 #[cold]

@@ -107,8 +107,10 @@ impl Op {
     #[inline]
     pub fn operand_range(self, ir: &Ir, group: usize) -> Range<usize> {
         let (def, count) = (self.def(ir), self.operand_count(ir));
-if group < def.fixed_groups().0.min(count) { return group..group + 1; }
-Group::range(def.operands(), group, count, self.segments(ir, def.operand_segments_slot()))
+        if group < def.fixed_groups().0.min(count) {
+            return group..group + 1;
+        }
+        Group::range(def.operands(), group, count, self.segments(ir, def.operand_segments_slot()))
     }
 
     /// The operands in the definition's group number `group`.
@@ -159,8 +161,10 @@ Group::range(def.operands(), group, count, self.segments(ir, def.operand_segment
     #[inline]
     pub fn result_range(self, ir: &Ir, group: usize) -> Range<usize> {
         let (def, count) = (self.def(ir), self.result_count(ir));
-if group < def.fixed_groups().1.min(count) { return group..group + 1; }
-Group::range(def.results(), group, count, self.segments(ir, def.result_segments_slot()))
+        if group < def.fixed_groups().1.min(count) {
+            return group..group + 1;
+        }
+        Group::range(def.results(), group, count, self.segments(ir, def.result_segments_slot()))
     }
 
     /// The results in the definition's group number `group`.
@@ -186,8 +190,8 @@ Group::range(def.results(), group, count, self.segments(ir, def.result_segments_
     }
 
     /// The region at `position`.
-#[inline]
-#[track_caller]
+    #[inline]
+    #[track_caller]
     pub fn region(self, ir: &Ir, position: usize) -> Region {
         let regions = ir.storage.regions_of(self.data(ir));
         match regions.get(position) {

@@ -96,7 +96,6 @@ pub fn verify(ir: &Ir, root: Op) -> Result<(), Vec<Diagnostic>> {
 }
 
 fn check_meaning(ir: &Ir, ops: &[Op], dominance: &Dominance) -> Result<(), Diagnostic> {
-    
     let (mut holders, mut memo) = (Vec::new(), Memo::default());
     let mut check = |op: Op| {
         let models = ir.context().models_of(op.def(ir));

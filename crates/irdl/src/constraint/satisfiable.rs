@@ -24,7 +24,8 @@ static SAMPLES: LazyLock<Vec<Datum>> = LazyLock::new(|| {
 });
 
 /// The builtin constraints without numbers that tell members of one class apart.
-const FINER: [&str; 7] = ["PoisonAttr", "StaticShape", "Strided", "Scalable", "PowerOfTwo", "TypedAttr", "ElementsAttr"];
+const FINER: [&str; 7] =
+    ["PoisonAttr", "StaticShape", "Strided", "Scalable", "PowerOfTwo", "TypedAttr", "ElementsAttr"];
 
 /// False if nothing meets `constraint`, or no type does although one must.
 pub(crate) fn may_be_met(constraint: &Constraint, needs_type: bool, slot_count: usize) -> bool {
@@ -61,8 +62,8 @@ fn classes(constraint: &Constraint, slot_count: usize) -> Classes {
         }
         Constraint::Builtin { builtin, .. } if is_coarse(constraint) => {
             // A dialect's type may act as one of the builtin types.
-let found = sampled(|sample| (builtin.test)(sample, &[]));
-if found & sampled(|sample| sample.as_type().is_some()) == 0 { found } else { found | OTHER_TYPES }
+            let found = sampled(|sample| (builtin.test)(sample, &[]));
+            if found & sampled(|sample| sample.as_type().is_some()) == 0 { found } else { found | OTHER_TYPES }
         }
         Constraint::Parametric(..) if has_empty_part() => 0,
         Constraint::Parametric(def, _) => {
@@ -90,10 +91,12 @@ fn contradicts(all: &Constraint, parts: &[Constraint], slot_count: usize) -> boo
         if let Constraint::AnyOf(choices) = part { choices.iter().all(is_refused) } else { is_refused(part) }
     };
     let refuses_itself = |part: &Constraint| matches!(part, Constraint::Not(inner) if parts.iter().any(|other| is_same_test(inner, other)));
-let is_open = |part: &Constraint| {
+    let is_open = |part: &Constraint| {
         matches!(part, Constraint::Not(inner) if inner.size() > 1) || matches!(part, Constraint::Native(..))
     };
-    parts.iter().any(refuses_itself) || are_disjoint_kinds(parts, slot_count) || defs.next().is_some_and(|first| defs.any(|other| other != first))
+    parts.iter().any(refuses_itself)
+        || are_disjoint_kinds(parts, slot_count)
+        || defs.next().is_some_and(|first| defs.any(|other| other != first))
         || (!reads_slots && !parts.iter().any(is_open) && parts.iter().any(is_exhausted))
 }
 
@@ -104,7 +107,9 @@ fn is_same_test(left: &Constraint, right: &Constraint) -> bool {
 
 /// Whether the builtin parts of a conjunction have no class in common. A dialect's type acts as one kind at most.
 fn are_disjoint_kinds(parts: &[Constraint], slot_count: usize) -> bool {
-    let is_exclusive = |part: &&Constraint| is_coarse(part) && !matches!(part, Constraint::Builtin { builtin, .. } if builtin.name.ends_with("Like"));
+    let is_exclusive = |part: &&Constraint| {
+        is_coarse(part) && !matches!(part, Constraint::Builtin { builtin, .. } if builtin.name.ends_with("Like"))
+    };
     let common = parts.iter().filter(is_exclusive).fold(Classes::MAX, |all, part| all & classes(part, slot_count));
     common & !OTHER_TYPES == 0
 }

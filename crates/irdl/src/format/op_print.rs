@@ -66,7 +66,7 @@ impl<'out> LeafWriter<'out, Leaf> for Writer<'_, 'out> {
                 .into_iter()
                 .for_each(|value| notation.print(self.printer, value, false)),
             Leaf::Types(Typed::Operands(which), None) => self.printer.types_of(self.operands(which)),
-Leaf::Types(Typed::Results(which), None) => self.printer.types_of(self.results(which)),
+            Leaf::Types(Typed::Results(which), None) => self.printer.types_of(self.results(which)),
             Leaf::Types(typed, Some(_)) => self.types(typed).into_iter().for_each(|ty| self.printer.ty_stripped(ty)),
             Leaf::FunctionalType(inputs, results) => {
                 let (inputs, results) = (self.types(inputs), self.types(results));
@@ -131,18 +131,18 @@ impl<'out> Writer<'_, 'out> {
     #[inline]
     fn types(&self, typed: Typed) -> List<Type> {
         let ir = self.ir;
-match typed {
+        match typed {
             Typed::Operands(which) => self.operands(which).map(|operand| operand.ty(ir)).collect(),
-Typed::Results(which) => self.results(which).map(|result| result.ty(ir)).collect(),
-}
-}
+            Typed::Results(which) => self.results(which).map(|result| result.ty(ir)).collect(),
+        }
+    }
 
-#[inline]
-fn results(&self, which: Which) -> impl Iterator<Item = Value> + use<'out> {
- let (ir, op) = (self.ir, self.op);
- let range = if let Which::Group(group) = which { op.result_range(ir, group) } else { 0..op.result_count(ir) };
- range.map(move |position| op.result(ir, position))
-}
+    #[inline]
+    fn results(&self, which: Which) -> impl Iterator<Item = Value> + use<'out> {
+        let (ir, op) = (self.ir, self.op);
+        let range = if let Which::Group(group) = which { op.result_range(ir, group) } else { 0..op.result_count(ir) };
+        range.map(move |position| op.result(ir, position))
+    }
 
     fn regions(&self, which: Which) -> List<Region> {
         select(self.op.regions(self.ir), self.op.def(self.ir).regions(), which)

@@ -36,8 +36,12 @@ pub fn register_passes(registry: &mut PassRegistry) {
     registry.add("cse", "Compute equal values once", cse::run).titled("CSE");
     registry.add_with_options("inline", "Replace calls with the bodies that they call", Inline::new).titled("Inliner");
     registry.add("loop-invariant-code-motion", "Move what does not change in a loop out of it", hoist::run);
-    registry.add("materialize-derived-attributes", "Store the attributes that ops derive, for other tools to read", derived_attributes::run);
-registry.add("reconcile-unrealized-casts", "Erase conversion casts that cancel out", reconcile_casts::run);
+    registry.add(
+        "materialize-derived-attributes",
+        "Store the attributes that ops derive, for other tools to read",
+        derived_attributes::run,
+    );
+    registry.add("reconcile-unrealized-casts", "Erase conversion casts that cancel out", reconcile_casts::run);
     registry.add("sccp", "Propagate constants along the control flow that can happen", sccp::run).titled("SCCP");
     registry.add("strip-debuginfo", "Make every location unknown", strip_debuginfo::run).titled("StripDebugInfo");
     registry.add("symbol-dce", "Erase the symbols that nothing can reach", symbol_dce::run).titled("SymbolDCE");

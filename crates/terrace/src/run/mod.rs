@@ -84,7 +84,7 @@ impl Runner {
     ) -> Result<Vec<Scalar>, Diagnostic> {
         let entry = find_entry(ir, module, self.entry.as_deref())?;
         entry::check_signature(ir, entry, arguments.len())?;
-check_layout(ir, entry)?;
+        check_layout(ir, entry)?;
         match &self.engine {
             &Engine::Interpreter { limits, checks_leaks } => {
                 let mut interpreter = Interpreter::new(ir, limits);
@@ -107,11 +107,11 @@ check_layout(ir, entry)?;
 
 /// A program for another target would silently compute something else here.
 fn check_layout(ir: &Ir, entry: Op) -> Result<(), Diagnostic> {
- let layout = terrace_interfaces::DataLayout::of(ir, entry);
- match (layout.size_in_bits(terrace_ir::Type::index()), layout.is_big_endian()) {
-  (Some(64), false) => Ok(()),
-  _ => Err(entry.error(ir, "cannot be run: its data layout is not little-endian with a 64-bit index")),
- }
+    let layout = terrace_interfaces::DataLayout::of(ir, entry);
+    match (layout.size_in_bits(terrace_ir::Type::index()), layout.is_big_endian()) {
+        (Some(64), false) => Ok(()),
+        _ => Err(entry.error(ir, "cannot be run: its data layout is not little-endian with a 64-bit index")),
+    }
 }
 
 fn check_leaks(interpreter: &Interpreter) -> Result<(), Diagnostic> {

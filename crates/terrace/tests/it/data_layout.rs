@@ -4,7 +4,8 @@ use terrace::text::{Source, parse, parse_type};
 
 #[test]
 fn inner_entries_come_before_outer_ones_and_defaults() {
-    let text = "module attributes {dlti.dl_spec = #dlti.dl_spec<index = 16 : i32, i32 = dense<[32, 64]> : vector<2xi64>>} {
+    let text =
+        "module attributes {dlti.dl_spec = #dlti.dl_spec<index = 16 : i32, i32 = dense<[32, 64]> : vector<2xi64>>} {
       module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32 : i32, i8 = dense<8> : vector<1xi64>>} {}
     }";
     let mut ir = Ir::new(terrace::default_context());

@@ -1,8 +1,8 @@
 //! Tests of the pass manager, the pattern drivers and the analyses, through the public API.
 
 mod affine;
-mod dataflow;
 mod data_layout;
+mod dataflow;
 mod drivers;
 mod loops;
 mod manager;

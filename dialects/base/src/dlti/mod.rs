@@ -22,7 +22,8 @@ fn bind(natives: &mut Natives) {
 
 /// The keys and values of an array of `#dlti.dl_entry`.
 fn pairs(entries: Attribute) -> List<(Attribute, Attribute)> {
-    let entries = entries.as_array().unwrap_or_default().iter().filter_map(|entry| entry.as_dialect().map(|found| found.1));
+    let entries =
+        entries.as_array().unwrap_or_default().iter().filter_map(|entry| entry.as_dialect().map(|found| found.1));
     entries.map(|entry| (entry[0], entry[1])).collect()
 }
 
@@ -31,7 +32,9 @@ struct Entries;
 
 impl DataLayoutSpec for Entries {
     fn entries(&self, spec: Attribute) -> List<(Attribute, Attribute)> {
-        spec.as_dialect().and_then(|(_, parameters)| parameters.first()).map_or_else(List::new, |&entries| pairs(entries))
+        spec.as_dialect()
+            .and_then(|(_, parameters)| parameters.first())
+            .map_or_else(List::new, |&entries| pairs(entries))
     }
 }
 
@@ -46,7 +49,8 @@ impl ParameterDirective for Entries {
             let entry = DlEntryAttr::get(key, parser.parse_attribute()?);
             entry.verify().map(|()| entry).map_err(|problem| parser.error_at(position, problem))
         };
-        let entries: Vec<_> = if parser.at(Token::Greater) { Vec::new() } else { parser.collect_list(Delimiter::None, entry)? };
+        let entries: Vec<_> =
+            if parser.at(Token::Greater) { Vec::new() } else { parser.collect_list(Delimiter::None, entry)? };
         parameters[0] = Some(Attribute::array(&entries));
         Ok(())
     }

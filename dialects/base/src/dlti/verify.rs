@@ -16,7 +16,10 @@ pub(super) fn key_is_not_empty(parameters: &[Attribute]) -> Result<(), String> {
 
 pub(super) fn keys_are_unique(parameters: &[Attribute]) -> Result<(), String> {
     let mut seen = FxHashSet::default();
-    pairs(parameters[0]).iter().find(|entry| !seen.insert(entry.0)).map_or(Ok(()), |(key, _)| Err(format!("the key {key} is repeated")))
+    pairs(parameters[0])
+        .iter()
+        .find(|entry| !seen.insert(entry.0))
+        .map_or(Ok(()), |(key, _)| Err(format!("the key {key} is repeated")))
 }
 
 pub(super) struct OnOps;
@@ -27,7 +30,9 @@ impl VerifyDiscardable for OnOps {
             "dlti.dl_spec" => DlSpecAttr::definition(),
             "dlti.map" => MapAttr::definition(),
             "dlti.target_system_spec" => TargetSystemSpecAttr::definition(),
-            _ => return Err(op.error(ir, format!("has the attribute '{name}', which the dlti dialect does not define"))),
+            _ => {
+                return Err(op.error(ir, format!("has the attribute '{name}', which the dlti dialect does not define")));
+            }
         };
         if !value.as_dialect().is_some_and(|(def, _)| def == expected) {
             return Err(op.error(ir, format!("needs a #{} as its '{name}'", expected.full_name())));
@@ -40,7 +45,9 @@ impl VerifyDiscardable for OnOps {
         }
         Entries.entries(value).into_iter().try_for_each(|(key, value)| {
             let problem = key.as_type().map_or_else(|| named_problem(key, value), |ty| typed_problem(ty, value));
-            problem.map_or(Ok(()), |problem| Err(op.error(ir, format!("has a data layout whose entry for {key} {problem}"))))
+            problem.map_or(Ok(()), |problem| {
+                Err(op.error(ir, format!("has a data layout whose entry for {key} {problem}")))
+            })
         })
     }
 }
@@ -57,7 +64,8 @@ fn typed_problem(ty: Type, value: Attribute) -> Option<&'static str> {
         return value.as_int().is_none().then_some("must be a width");
     }
     if ty.bit_width().is_none() {
-        return (ty.kind_name().starts_with("builtin.") && ty.kind_name() != "builtin.opaque").then_some("cannot be given");
+        return (ty.kind_name().starts_with("builtin.") && ty.kind_name() != "builtin.opaque")
+            .then_some("cannot be given");
     }
     let bits = value.as_dense().filter(|dense| dense.element_type().is_int(64) && (1..=2).contains(&dense.len()));
     match bits.and_then(|dense| dense.ints()).map(|bits| bits.map(|one| one.low_u64()).is_sorted()) {

@@ -33,6 +33,10 @@ pub struct PoisonConstants;
 
 impl MaterializeConstant for PoisonConstants {
     fn materialize(&self, rw: &mut Rewriter, value: Attribute, ty: Type) -> Option<Op> {
-        is_poison(value).then(|| { let poison = Poison::create(rw, ty); poison.set_value(rw, value); poison.into() })
+        is_poison(value).then(|| {
+            let poison = Poison::create(rw, ty);
+            poison.set_value(rw, value);
+            poison.into()
+        })
     }
 }

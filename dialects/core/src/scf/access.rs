@@ -137,10 +137,14 @@ impl Forall {
     }
 
     /// The terminator of the body.
-    pub fn terminator(self, ir: &Ir) -> InParallel { InParallel::wrap(terminator_of(ir, self.region(ir))) }
+    pub fn terminator(self, ir: &Ir) -> InParallel {
+        InParallel::wrap(terminator_of(ir, self.region(ir)))
+    }
 
-/// Whether each of its writes inserts a slice, so that it is known what they do in sequence.
-pub fn writes_only_slices(self, ir: &Ir) -> bool { self.terminator(ir).body(ir).ops(ir).all(|write| write.is::<crate::tensor::ParallelInsertSlice>(ir)) }
+    /// Whether each of its writes inserts a slice, so that it is known what they do in sequence.
+    pub fn writes_only_slices(self, ir: &Ir) -> bool {
+        self.terminator(ir).body(ir).ops(ir).all(|write| write.is::<crate::tensor::ParallelInsertSlice>(ir))
+    }
 
     /// The bounds of each dimension.
     pub fn bounds(self, ir: &Ir) -> List<LoopBounds> {

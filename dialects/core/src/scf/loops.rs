@@ -222,7 +222,7 @@ impl LoopLike for ForallLoop {
 
     fn promote_single_iteration(&self, rw: &mut Rewriter, op: Op) -> Option<Rewritten> {
         let forall = Forall::wrap(op);
-(self.trip_count(rw, op)? == 1 && forall.writes_only_slices(rw)).then(|| forall.replace_with_body(rw))
+        (self.trip_count(rw, op)? == 1 && forall.writes_only_slices(rw)).then(|| forall.replace_with_body(rw))
     }
 }
 

@@ -1,8 +1,8 @@
 //! What the definitions cannot declare. The values that flow between regions are checked by `RegionBranch`.
 
 use rustc_hash::FxHashSet;
-use terrace_interfaces::constant_int;
 use terrace_interfaces::ParallelCombining;
+use terrace_interfaces::constant_int;
 use terrace_ir::{AttributeKind, Diagnostic, Ir, List, Op, Region, Type, TypedOp};
 use terrace_irdl::Natives;
 
@@ -124,7 +124,8 @@ fn verify_in_parallel(op: InParallel, ir: &Ir) -> Verdict {
     let Some(forall) = op.parent_op(ir).and_then(|parent| parent.cast::<Forall>(ir)) else { return Ok(()) };
     for write in op.body(ir).ops(ir) {
         let Some(model) = write.interface::<dyn ParallelCombining>(ir) else {
-            let error = op.error(ir, "may only hold ops that combine in parallel, such as 'tensor.parallel_insert_slice'");
+            let error =
+                op.error(ir, "may only hold ops that combine in parallel, such as 'tensor.parallel_insert_slice'");
             return Err(error.with_note(write.location(ir), format_args!("it holds '{}'", write.name(ir))));
         };
         if model.updated_range(ir, write).any(|at| write.operand(ir, at).defining_block(ir) != Some(forall.body(ir))) {

@@ -94,7 +94,7 @@ fn flat_index(shape: &[i64], indices: &[i64]) -> Option<usize> {
 /// The element at `indices` of a dense or sparse constant, unless it is out of bounds.
 pub fn constant_element(constant: Attribute, indices: &[i64]) -> Option<Attribute> {
     let constant = constant.stored_elements();
-let flat = flat_index(constant.ty()?.shape()?, indices)?;
+    let flat = flat_index(constant.ty()?.shape()?, indices)?;
     let AttributeKind::Sparse { ty, indices: listed, values } = *constant.kind() else {
         return Some(constant.as_dense()?.get(flat));
     };

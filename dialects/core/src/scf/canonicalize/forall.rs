@@ -74,8 +74,10 @@ fn fold_constant_bounds(op: Forall, rw: &mut Rewriter) -> Option<Rewritten> {
 
 /// An output that nothing writes to, or whose result is unused, need not be shared.
 fn drop_needless_outputs(op: Forall, rw: &mut Rewriter) -> Option<Rewritten> {
-    if !op.writes_only_slices(rw) { return None; }
-let (outputs, shared, rank, writes) = (op.outputs(rw), op.shared_outputs(rw), op.rank(rw), writes(rw, op));
+    if !op.writes_only_slices(rw) {
+        return None;
+    }
+    let (outputs, shared, rank, writes) = (op.outputs(rw), op.shared_outputs(rw), op.rank(rw), writes(rw, op));
     let written: List<usize> = writes.iter().map(|write| write.dest(rw).position(rw) - rank).collect();
     let mut stays = List::from_elem(false, outputs.len());
     written.iter().for_each(|&position| stays[position] = !op.result(rw, position).is_unused(rw));

@@ -64,7 +64,11 @@ fn for_to_while(op: For, rw: &mut Rewriter) -> Option<Rewritten> {
 }
 
 pub(super) fn check_sequential_meaning(ir: &Ir, op: Forall) -> Result<(), Diagnostic> {
- if op.writes_only_slices(ir) { Ok(()) } else { Err(op.error(ir, "cannot be put in sequence: one of its writes is not an insertion of a slice")) }
+    if op.writes_only_slices(ir) {
+        Ok(())
+    } else {
+        Err(op.error(ir, "cannot be put in sequence: one of its writes is not an insertion of a slice"))
+    }
 }
 
 fn foralls_in(ir: &Ir, root: Op) -> Vec<Forall> {
@@ -72,7 +76,9 @@ fn foralls_in(ir: &Ir, root: Op) -> Vec<Forall> {
 }
 
 pub(super) fn run_forall_to_for(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<(), Diagnostic> {
-    for op in foralls_in(rw, root) { check_sequential_meaning(rw, op)?; rw.focus(op);
+    for op in foralls_in(rw, root) {
+        check_sequential_meaning(rw, op)?;
+        rw.focus(op);
         rw.step_on("forall_to_for", *op, |rw| Some(forall_to_for(op, rw)));
     }
     Ok(())

@@ -28,7 +28,8 @@ pub(super) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<()
             return Err(op.error(rw, problem).with_note(parent.location(rw), "lower this op first"));
         }
         op.cast(rw).map_or(Ok(()), |forall| check_sequential_meaning(rw, forall))?;
-match lowering { Lowering::ToBranches(name, lower) => {
+        match lowering {
+            Lowering::ToBranches(name, lower) => {
                 push_children(rw, op, &mut pending);
                 rw.focus(op);
                 rw.step_on(name, op, |rw| Some(lower(op, rw)));
