@@ -78,3 +78,8 @@ struct PassesManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/analyses.md")]
 struct AnalysesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/attributes.md")]
+#[doc = include_str!("../../../docs/conversion.md")]
+struct RewritingManuals;

@@ -3,12 +3,16 @@
 mod affine;
 mod data_layout;
 mod dataflow;
+mod attribute_rules;
+mod conversion;
 mod drivers;
+mod every_pass;
 mod loops;
 mod manager;
 mod pipelines;
 mod range_models;
 mod range_programs;
+mod pipelining;
 
 use terrace::prelude::*;
 use terrace::text::{PrintOptions, Source, parse, print_to_string};

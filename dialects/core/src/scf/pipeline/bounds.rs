@@ -1,7 +1,7 @@
 //! The index arithmetic of a pipeline. It counts iterations, so no comparison meets a number that has wrapped.
 
 use terrace_dialects_base::arith::{self, CmpIPredicate};
-use terrace_interfaces::fold_new;
+use terrace_interfaces::{create_inferred, fold_new};
 use terrace_ir::{Ir, Op, OpState, Rewriter, Value};
 
 use super::For;
@@ -28,8 +28,8 @@ pub(super) struct Bounds {
     created: Vec<Op>,
 }
 
-fn folded(rw: &mut Rewriter, state: OpState) -> Value {
-    let op = rw.create(&state);
+fn folded(rw: &mut Rewriter, mut state: OpState) -> Value {
+    let op = create_inferred(rw, &mut state);
     fold_new(rw, op)[0]
 }
 
