@@ -86,7 +86,9 @@ fn a_change_in_place_is_a_rewrite() {
 fn a_dialect_can_declare_a_native_conversion() {
     let (mut context, mut natives) = (terrace::default_context(), Natives::new());
     natives.attribute_converter("halve", |_, inheritance| Some(Attribute::i64(inheritance.value.as_i64()? / 2)));
-    IrdlFile::new("k.irdl", "irdl.Dialect k { irdl.Discardable n: I64Attr convert halve }").load(&mut context, natives).unwrap();
+    IrdlFile::new("k.irdl", "irdl.Dialect k { irdl.Discardable n: I64Attr convert halve }")
+        .load(&mut context, natives)
+        .unwrap();
     let mut ir = Ir::new(context);
     let module = parse(&mut ir, Source::new(SUM, "test.mlir")).unwrap();
     assert!(run(&PassManager::new(), by_hand, &mut ir, module).unwrap().contains("muli %arg0, %arg0 {k.n = 2"));

@@ -67,7 +67,11 @@ const TWO_ADDS: &str = "func.func @f(%a: i16) -> i16 {
 
 #[test]
 fn casts_remain_only_at_the_border_of_a_partial_conversion() {
-    check(&widening_adds(widening()), Conversion::apply_partially, TWO_ADDS, expect![[r#"
+    check(
+        &widening_adds(widening()),
+        Conversion::apply_partially,
+        TWO_ADDS,
+        expect![[r#"
         module {
           func.func @f(%arg0: i16) -> i16 {
             %0 = builtin.unrealized_conversion_cast %arg0 : i16 to i32
@@ -77,23 +81,40 @@ fn casts_remain_only_at_the_border_of_a_partial_conversion() {
             return %3 : i16
           }
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_full_conversion_needs_materializations() {
     let mut conversion = widening_adds(widening());
-    check(&conversion, Conversion::apply_fully, TWO_ADDS, expect![[r#"
+    check(
+        &conversion,
+        Conversion::apply_fully,
+        TWO_ADDS,
+        expect![[r#"
         test.mlir:1:1: error: failed to legalize operation 'func.func'
-        test.mlir:1:1: note: no pattern converts it"#]]);
-    check(conversion.legal(&["func"]), Conversion::apply_fully, TWO_ADDS, expect![[r#"
+        test.mlir:1:1: note: no pattern converts it"#]],
+    );
+    check(
+        conversion.legal(&["func"]),
+        Conversion::apply_fully,
+        TWO_ADDS,
+        expect![[r#"
         test.mlir:2:8: error: no materialization turns (i16) into (i32)
-        test.mlir:3:8: note: 'arith.addi' needs it"#]]);
+        test.mlir:3:8: note: 'arith.addi' needs it"#]],
+    );
 
     let mut types = widening();
     types.add_source_materialization(|rw, parts, ty| Some(arith::TruncI::create(rw, ty, parts[0]).result(rw, 0)));
-    types.add_target_materialization(|rw, value, types| Some(vec![arith::ExtSI::create(rw, types[0], value).result(rw, 0)]));
-    check(widening_adds(types).legal(&["func"]), Conversion::apply_fully, TWO_ADDS, expect![[r#"
+    types.add_target_materialization(|rw, value, types| {
+        Some(vec![arith::ExtSI::create(rw, types[0], value).result(rw, 0)])
+    });
+    check(
+        widening_adds(types).legal(&["func"]),
+        Conversion::apply_fully,
+        TWO_ADDS,
+        expect![[r#"
         module {
           func.func @f(%arg0: i16) -> i16 {
             %0 = arith.extsi %arg0 : i16 to i32
@@ -103,7 +124,8 @@ fn a_full_conversion_needs_materializations() {
             return %3 : i16
           }
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -129,7 +151,11 @@ fn structure_is_converted_to_any_number_of_values() {
       ^a(%last: tuple<i16, f32>):
         return %last : tuple<i16, f32>
       }";
-    check(Conversion::new(widening()).convert_structure(), Conversion::apply_fully, text, expect![[r#"
+    check(
+        Conversion::new(widening()).convert_structure(),
+        Conversion::apply_fully,
+        text,
+        expect![[r#"
         module {
           func.func private @g(i32 {k.both}, f32 {k.both}) -> (i32, f32)
           func.func @f(%arg0: i32, %arg1: f32, %arg2: i1, %arg3: i32) -> (i32, f32) {
@@ -156,31 +182,44 @@ fn structure_is_converted_to_any_number_of_values() {
             return %1, %2 : i32, f32
           }
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_pattern_that_leads_nowhere_is_undone_and_the_next_is_tried() {
     let mut conversion = Conversion::default();
     conversion.illegal(&["t"]).legal(&["ok"]);
-    conversion.add_for("t.a", |op, _, rw| {
-        rw.erase(op);
-        Err("it changed its mind".into())
-    }).with_name("fickle");
+    conversion
+        .add_for("t.a", |op, _, rw| {
+            rw.erase(op);
+            Err("it changed its mind".into())
+        })
+        .with_name("fickle");
     conversion.add_for("t.a", rename_to("t.stuck")).with_name("dead_end");
     conversion.add_for("t.a", rename_to("t.a")).with_name("circle").with_benefit(2);
-    check(&conversion, Conversion::apply_partially, r#""t.a"() : () -> ()"#, expect![[r#"
+    check(
+        &conversion,
+        Conversion::apply_partially,
+        r#""t.a"() : () -> ()"#,
+        expect![[r#"
         test.mlir:1:1: error: failed to legalize operation 't.a'
         test.mlir:1:1: note: pattern 'circle' refused: it made 't.a', which cannot be legalized ('circle': it is being applied already, and is not marked as recursive; 'fickle': it changed its mind; 'dead_end': it made 't.stuck', which cannot be legalized (no pattern converts it))
         test.mlir:1:1: note: pattern 'fickle' refused: it changed its mind
-        test.mlir:1:1: note: pattern 'dead_end' refused: it made 't.stuck', which cannot be legalized (no pattern converts it)"#]]);
+        test.mlir:1:1: note: pattern 'dead_end' refused: it made 't.stuck', which cannot be legalized (no pattern converts it)"#]],
+    );
 
     conversion.add_for("t.stuck", rename_to("ok.done"));
-    check(&conversion, Conversion::apply_partially, r#""t.a"() : () -> ()"#, expect![[r#"
+    check(
+        &conversion,
+        Conversion::apply_partially,
+        r#""t.a"() : () -> ()"#,
+        expect![[r#"
         module {
           "ok.done"() : () -> ()
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -196,13 +235,18 @@ fn endless_recursion_is_an_error() {
 fn an_op_can_shield_its_contents() {
     let mut conversion = Conversion::default();
     conversion.illegal(&["*"]).legal(&["builtin"]).legal_with_contents("t.box");
-    check(&conversion, Conversion::apply_fully, r#""t.box"() ({ "t.a"() : () -> () }) : () -> ()"#, expect![[r#"
+    check(
+        &conversion,
+        Conversion::apply_fully,
+        r#""t.box"() ({ "t.a"() : () -> () }) : () -> ()"#,
+        expect![[r#"
         module {
           "t.box"() ({
             "t.a"() : () -> ()
           }) : () -> ()
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -211,7 +255,11 @@ fn attribute_rules_see_through_the_casts() {
         policy.parse::<AttributePolicy>().unwrap().enforce(rw, root, "widen", |rw| conversion.apply_partially(rw, root))
     }
     let conversion = widening_adds(widening());
-    check(&conversion, |conversion, rw, root| apply_under("k.*=propagate", conversion, rw, root), TWO_ADDS, expect![[r#"
+    check(
+        &conversion,
+        |conversion, rw, root| apply_under("k.*=propagate", conversion, rw, root),
+        TWO_ADDS,
+        expect![[r#"
         module {
           func.func @f(%arg0: i16) -> i16 {
             %0 = builtin.unrealized_conversion_cast %arg0 : i16 to i32
@@ -221,9 +269,15 @@ fn attribute_rules_see_through_the_casts() {
             return %3 : i16
           }
         }
-    "#]]);
-    check(&conversion, |conversion, rw, root| apply_under("k.*=block", conversion, rw, root), TWO_ADDS, expect![[r#"
+    "#]],
+    );
+    check(
+        &conversion,
+        |conversion, rw, root| apply_under("k.*=block", conversion, rw, root),
+        TWO_ADDS,
+        expect![[r#"
         test.mlir:2:8: error: failed to legalize operation 'arith.addi'
         test.mlir:2:8: note: pattern 'widen_add' refused: the rule for a discardable attribute undid it
-        test.mlir:2:8: note: 'widen_add' in pass 'widen' would have replaced 'arith.addi', which attribute 'k.note' blocked"#]]);
+        test.mlir:2:8: note: 'widen_add' in pass 'widen' would have replaced 'arith.addi', which attribute 'k.note' blocked"#]],
+    );
 }

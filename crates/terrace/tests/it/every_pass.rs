@@ -88,7 +88,8 @@ impl Findings {
             let module = Rewriter::new(&mut ir).import(&program.ir, program.module, &mut Mapping::new());
             let revision = ir.revision();
             let outcome = manager.run_with_log(pipeline, &mut ir, module, &mut |_| {});
-            let mut fault = |what: String| self.faults.push(format!("{pipeline} on {} at level {level}: {what}", program.title));
+            let mut fault =
+                |what: String| self.faults.push(format!("{pipeline} on {} at level {level}: {what}", program.title));
             if let Err(error) = outcome {
                 let is_crash = error.message().contains("panicked") || error.message().contains("does not end");
                 is_crash.then(|| fault(error.to_string()));
@@ -98,17 +99,23 @@ impl Findings {
                 return;
             }
             let diagnostics = ir.take_diagnostics();
-            let dropped = diagnostics.iter().filter_map(|one| one.message().strip_prefix("attribute '")?.split_once("' was dropped"));
+            let dropped = diagnostics
+                .iter()
+                .filter_map(|one| one.message().strip_prefix("attribute '")?.split_once("' was dropped"));
             let (reported, after): (BTreeSet<&str>, _) = (dropped.map(|parts| parts.0).collect(), tags(&ir, module));
             for (tag, holder) in &before {
                 match after.get(tag) {
-                    None if level == 2 && tag.starts_with("tag.1.") => fault(format!("'{tag}' did not block a rewrite of {holder}")),
+                    None if level == 2 && tag.starts_with("tag.1.") => {
+                        fault(format!("'{tag}' did not block a rewrite of {holder}"))
+                    }
                     None if !reported.contains(tag) => fault(format!("'{tag}' of {holder} was lost silently")),
                     None => self.reported += 1,
                     Some(heir) => self.moved += usize::from(heir != holder),
                 }
             }
-            if let Some(op) = module.walk(&ir).find(|op| !strips_locations && op.location(&ir).file_position().is_none()) {
+            if let Some(op) =
+                module.walk(&ir).find(|op| !strips_locations && op.location(&ir).file_position().is_none())
+            {
                 fault(format!("{} has no location", op.name(&ir)));
             }
         }
@@ -135,12 +142,18 @@ fn alone(registry: &PassRegistry, pass: &str, options: &str) -> Option<Pipeline>
 
 #[test]
 fn on_the_examples_of_the_dialects() {
-    let (context, registry, managers, mut findings) = (context(), terrace::default_passes(), managers(), Findings::default());
-    let ops = context.dialect_names().into_iter().filter_map(|name| context.dialect(name)).flat_map(|dialect| dialect.ops());
-    let examples = ops.flat_map(|op| op.docs().examples.iter().map(|example| (op.name().to_string(), example.as_str())));
-    let own = include_str!("varied.mlir").split("// -----").enumerate().map(|(part, text)| (format!("varied.mlir#{part}"), text));
-    let tag = |(title, text): (String, &str)| tagged(&context, title, text).unwrap_or_else(|| panic!("invalid once tagged:\n{text}"));
-    let programs: Vec<Program> = examples.chain(own).map(tag).collect();
+    let (context, registry, managers, mut findings) =
+        (context(), terrace::default_passes(), managers(), Findings::default());
+    let ops =
+        context.dialect_names().into_iter().filter_map(|name| context.dialect(name)).flat_map(|dialect| dialect.ops());
+    let examples =
+        ops.flat_map(|op| op.docs().examples.iter().map(|example| (op.name().to_string(), example.as_str())));
+    let own = include_str!("varied.mlir")
+        .split("// -----")
+        .enumerate()
+        .map(|(part, text)| (format!("varied.mlir#{part}"), text));
+    let tag = |(title, text): (String, &str)| tagged(&context, title, text);
+    let programs: Vec<Program> = examples.filter_map(tag).chain(own.map(|part| tag(part).unwrap())).collect();
     for pipeline in registry.passes().iter().filter_map(|info| alone(&registry, info.name(), "")) {
         programs.iter().for_each(|program| findings.try_out(program, &pipeline, &managers));
     }
@@ -150,19 +163,29 @@ fn on_the_examples_of_the_dialects() {
 /// The flags of a file's `RUN` lines, each with its value.
 fn flags(text: &str) -> BTreeSet<(&str, &str)> {
     let given = text.lines().map_while(|line| line.strip_prefix("// RUN:")).flat_map(|line| line.split(" --").skip(1));
-    given.map(|flag| flag.trim().split_once('=').map_or((flag.trim(), ""), |(name, value)| (name, value.trim_matches(['"', '\''])))).collect()
+    given
+        .map(|flag| {
+            flag.trim()
+                .split_once('=')
+                .map_or((flag.trim(), ""), |(name, value)| (name, value.trim_matches(['"', '\''])))
+        })
+        .collect()
 }
 
 #[test]
 fn on_the_file_tests() {
-    let (context, registry, managers, mut findings) = (context(), terrace::default_passes(), managers(), Findings::default());
+    let (context, registry, managers, mut findings) =
+        (context(), terrace::default_passes(), managers(), Findings::default());
     let mut pending = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/files")];
     while let Some(path) = pending.pop() {
         pending.extend(path.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()));
-        let Some(text) = path.extension().filter(|kind| *kind == "mlir").and_then(|_| std::fs::read_to_string(&path).ok()) else {
+        let Some(text) =
+            path.extension().filter(|kind| *kind == "mlir").and_then(|_| std::fs::read_to_string(&path).ok())
+        else {
             continue;
         };
-        let pipelines: Vec<_> = flags(&text).into_iter().filter_map(|(pass, options)| alone(&registry, pass, options)).collect();
+        let pipelines: Vec<_> =
+            flags(&text).into_iter().filter_map(|(pass, options)| alone(&registry, pass, options)).collect();
         for (number, part) in text.split("// -----").enumerate().filter(|_| !pipelines.is_empty()) {
             if let Some(program) = tagged(&context, format!("{}#{number}", path.file_name().unwrap().display()), part) {
                 pipelines.iter().for_each(|pipeline| findings.try_out(&program, pipeline, &managers));

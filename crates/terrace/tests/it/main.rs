@@ -10,9 +10,9 @@ mod every_pass;
 mod loops;
 mod manager;
 mod pipelines;
+mod pipelining;
 mod range_models;
 mod range_programs;
-mod pipelining;
 
 use terrace::prelude::*;
 use terrace::text::{PrintOptions, Source, parse, print_to_string};

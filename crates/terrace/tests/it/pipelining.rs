@@ -39,10 +39,34 @@ fn a_convert_rule_keeps_the_cost_of_an_iteration_true() {
     let load_early = |ir: &Ir, op| Ok(Some(in_stages(ir, op, &[0, 1, 1])));
     let pipeline = |rw: &mut Rewriter| pipeline_loops(rw, module, load_early, &PipelineOptions::default());
     let mut policy = AttributePolicy::new();
-    policy.set("cost_per_iteration", recount).enforce(&mut Rewriter::new(&mut ir), module, "pipeline", pipeline).unwrap();
+    policy
+        .set("cost_per_iteration", recount)
+        .enforce(&mut Rewriter::new(&mut ir), module, "pipeline", pipeline)
+        .unwrap();
     verify(&ir, module).unwrap();
     assert_eq!(first_loop(&ir, module).attribute(&ir, "cost_per_iteration"), Some(Attribute::i64(4)));
-    expect![].assert_eq(&print(&ir, module));
+    expect![[r#"
+        module {
+          func.func @f(%arg0: memref<8xf32>, %arg1: memref<8xf32>, %arg2: f32) {
+            %c0 = arith.constant 0 : index
+            %c1 = arith.constant 1 : index
+            %c8 = arith.constant 8 : index
+            %c7 = arith.constant 7 : index
+            %0 = memref.load %arg0[%c0] : memref<8xf32>
+            %1 = scf.for %arg3 = %c0 to %c7 step %c1 iter_args(%arg4 = %0) -> (f32) {
+              %3 = arith.addi %arg3, %c1 : index
+              %4 = memref.load %arg0[%3] : memref<8xf32>
+              %5 = arith.addf %arg4, %arg2 : f32
+              memref.store %5, %arg1[%arg3] : memref<8xf32>
+              scf.yield %4 : f32
+            } {cost_per_iteration = 4 : i64}
+            %2 = arith.addf %1, %arg2 : f32
+            memref.store %2, %arg1[%c7] : memref<8xf32>
+            return
+          }
+        }
+    "#]]
+    .assert_eq(&print(&ir, module));
 }
 
 /// A loop with a recurrence, a value fed from outside, a nested use, and a load that is out of bounds past the last
@@ -91,10 +115,21 @@ fn output(ir: &mut Ir, module: Op) -> String {
 fn pipelined_loops_print_what_the_originals_do() {
     // In the last two, the sum is made a stage after its use, which the kernel must then put first.
     let plain = [0, 1, 2, 3, 4];
-    let schedules =
-        [([0; 5], plain), ([0, 1, 1, 1, 1], plain), ([0, 0, 0, 2, 3], [4, 3, 0, 1, 2]), ([0, 1, 2, 2, 3], [2, 1, 0, 3, 4]), ([1, 0, 1, 3, 3], [0, 2, 1, 4, 3])];
+    let schedules = [
+        ([0; 5], plain),
+        ([0, 1, 1, 1, 1], plain),
+        ([0, 0, 0, 2, 3], [4, 3, 0, 1, 2]),
+        ([0, 1, 2, 2, 3], [2, 1, 0, 3, 4]),
+        ([1, 0, 1, 3, 3], [3, 0, 2, 1, 4]),
+    ];
     let short = (0..6).map(|count| ([1, 1 + 2 * count, 2], count % 2 == 0));
-    let extreme = [([5, -3, 1], false), ([-128, 127, 51], false), ([122, 127, 1], false), ([0, 1, 3], true), ([0, 255, 85], true)];
+    let extreme = [
+        ([5, -3, 1], false),
+        ([-128, 127, 51], false),
+        ([122, 127, 1], false),
+        ([0, 1, 3], true),
+        ([0, 255, 85], true),
+    ];
     for (bounds, is_unsigned) in short.chain(extreme) {
         let (mut ir, module) = load(&program(bounds, is_unsigned, false));
         let expected = output(&mut ir, module);
