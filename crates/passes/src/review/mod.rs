@@ -10,6 +10,7 @@ mod provenance;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use terrace_ir::{Diagnostic, Event, Ir, Listener, Name, Op, Reviewer, Rewriter, Severity};
 
 use enforce::Enforcer;
@@ -19,6 +20,8 @@ pub use provenance::provenance;
 
 /// How many blocked rewrites the error of a pass that then failed mentions.
 const BLOCKED_NOTES: usize = 5;
+/// A pass that is blocked this often by one attribute, and achieves nothing meanwhile, is taken to ignore refusals.
+const MOST_REFUSALS: usize = 1000;
 
 /// What is to be done under each pass.
 #[derive(Clone, Default)]
@@ -47,7 +50,13 @@ impl Oversight {
         }
         let policy = self.policy.clone();
         rw.set_mergeable_attributes(Some(Arc::new(move |context, name| policy.allows_merging(context, name))));
-        let review = Review { oversight: self.clone(), pass, journal: Journal::new(), objections: IndexMap::new() };
+        let review = Review {
+            oversight: self.clone(),
+            pass,
+            journal: Journal::new(),
+            objections: IndexMap::new(),
+            refusals: FxHashMap::default(),
+        };
         let (review, outcome) = rw.reviewed_by(review, work);
         rw.set_mergeable_attributes(None);
         review.conclude(rw, outcome)
@@ -60,9 +69,18 @@ struct Review {
     journal: Journal,
     /// Why rewrites were undone, once for each op and attribute.
     objections: IndexMap<(Op, Name), Diagnostic>,
+    /// How often each of those has undone a step since one was last accepted.
+    refusals: FxHashMap<(Op, Name), usize>,
 }
 
 impl Review {
+    fn object(&mut self, key: (Op, Name), objection: Diagnostic) {
+        let count = self.refusals.entry(key).or_default();
+        *count += 1;
+        assert!(*count < MOST_REFUSALS, "it keeps retrying a step that was refused: {}", objection.message());
+        self.objections.entry(key).or_insert(objection);
+    }
+
     fn conclude<T>(self, ir: &Ir, outcome: Result<T, Diagnostic>) -> Result<T, Diagnostic> {
         self.journal.into_reports().for_each(|report| ir.emit(report));
         let (errors, blocked): (Vec<_>, Vec<_>) =
@@ -88,9 +106,12 @@ impl Reviewer for Review {
         if !changes.is_empty() {
             let enforcer = Enforcer::new(rw, &self.oversight.policy, self.pass, &mut self.journal);
             if let Err(objections) = enforcer.enforce(rw, &changes) {
-                objections.into_iter().for_each(|(key, objection)| _ = self.objections.entry(key).or_insert(objection));
+                objections.into_iter().for_each(|(key, objection)| self.object(key, objection));
                 return false;
             }
+        }
+        if !self.refusals.is_empty() {
+            self.refusals = FxHashMap::default();
         }
         if self.oversight.tracks_provenance {
             provenance::stamp(rw, &self.journal.created_directly(rw), self.pass, self.journal.step_name());

@@ -1,10 +1,10 @@
 //! Tests of the pass manager, the pattern drivers and the analyses, through the public API.
 
 mod affine;
-mod data_layout;
-mod dataflow;
 mod attribute_rules;
 mod conversion;
+mod data_layout;
+mod dataflow;
 mod drivers;
 mod every_pass;
 mod loops;

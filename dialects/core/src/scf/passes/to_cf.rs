@@ -37,7 +37,10 @@ pub(super) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<()
             Lowering::ToLoops(name, lower) => {
                 let (block, previous, next) = (op.parent_block(rw), op.previous(rw), op.next(rw));
                 rw.focus(op);
-                rw.step_on(name, op, |rw| Some(lower(op, rw)));
+                if rw.step_on(name, op, |rw| Some(lower(op, rw))).is_none() {
+                    push_children(rw, op, &mut pending);
+                    continue;
+                }
                 let first = previous.map_or_else(|| block?.first_op(rw), |previous| previous.next(rw));
                 let created = std::iter::successors(first, |op| op.next(rw)).take_while(|&op| Some(op) != next);
                 pending.extend(created.filter(|op| op.region_count(rw) > 0));
