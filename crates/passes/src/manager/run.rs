@@ -155,15 +155,17 @@ impl PassManager {
 
     fn run_pass(&self, rw: &mut Rewriter, op: Op, cx: &mut PassContext) -> Result<(), Diagnostic> {
         let (pass, location, revision, start) = (cx.pass, op.location(rw), rw.revision(), Instant::now());
-        let run_and_verify = || {
-            rw.set_current_location(location);
-            self.oversight.watch(rw, op, pass.name(), |rw| rw.at(None, |rw| pass.pass.run(rw, op, cx)))?;
-            if !self.verifies || rw.revision() == revision {
+        let check = |ir: &Ir| {
+            if !self.verifies || ir.revision() == revision {
                 return Ok(());
             }
             let blame =
                 |error: Diagnostic| error.with_note(Location::unknown(), format!("after pass '{}'", pass.name()));
-            verify(rw, op).or_else(|errors| emit_all_but_last(rw, errors.into_iter().map(blame).collect()))
+            verify(ir, op).or_else(|errors| emit_all_but_last(ir, errors.into_iter().map(blame).collect()))
+        };
+        let run_and_verify = || {
+            rw.set_current_location(location);
+            self.oversight.watch(rw, op, pass.name(), |rw| rw.at(None, |rw| pass.pass.run(rw, op, cx)), check)
         };
         let outcome = catch_unwind(AssertUnwindSafe(run_and_verify));
         pass.add_time(start.elapsed());

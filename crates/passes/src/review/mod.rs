@@ -31,22 +31,26 @@ pub(crate) struct Oversight {
 }
 
 impl Oversight {
-    /// Runs `work`, which transforms `root` and is called `pass`. Where there is nothing to do, it costs nothing.
+    /// Runs `work`, which transforms `root` and is called `pass`, and `check` on the result. Where there is no rule
+    /// and nothing to track, that is all it does.
     pub fn watch<T>(
         &self,
         rw: &mut Rewriter,
         root: Op,
         pass: &'static str,
         work: impl FnOnce(&mut Rewriter) -> Result<T, Diagnostic>,
+        check: impl FnOnce(&Ir) -> Result<(), Diagnostic>,
     ) -> Result<T, Diagnostic> {
+        let checked = |ir: &Ir, outcome: Result<T, Diagnostic>| outcome.and_then(|value| check(ir).map(|()| value));
         if let Some(review) = rw.reviewer::<Review>() {
             let outer = std::mem::replace(&mut review.pass, pass);
             let outcome = work(rw);
             rw.reviewer::<Review>().into_iter().for_each(|review| review.pass = outer);
-            return outcome;
+            return checked(rw, outcome);
         }
         if !self.tracks_provenance && !self.policy.concerns(rw, root) {
-            return work(rw);
+            let outcome = work(rw);
+            return checked(rw, outcome);
         }
         let policy = self.policy.clone();
         rw.set_mergeable_attributes(Some(Arc::new(move |context, name| policy.allows_merging(context, name))));
@@ -59,7 +63,7 @@ impl Oversight {
         };
         let (review, outcome) = rw.reviewed_by(review, work);
         rw.set_mergeable_attributes(None);
-        review.conclude(rw, outcome)
+        review.conclude(rw, || checked(rw, outcome))
     }
 }
 
@@ -81,7 +85,7 @@ impl Review {
         self.objections.entry(key).or_insert(objection);
     }
 
-    fn conclude<T>(self, ir: &Ir, outcome: Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+    fn conclude<T>(self, ir: &Ir, outcome: impl FnOnce() -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
         self.journal.into_reports().for_each(|report| ir.emit(report));
         let (errors, blocked): (Vec<_>, Vec<_>) =
             self.objections.into_values().partition(|objection| objection.severity() == Severity::Error);
@@ -90,7 +94,7 @@ impl Review {
         blocked.iter().filter(is_shown).for_each(|objection| ir.emit(objection.clone()));
         crate::manager::emit_all_but_last(ir, errors)?;
         let explain = |error: Diagnostic, cause: &Diagnostic| error.with_note(cause.location(), cause.message());
-        outcome.map_err(|error| blocked.iter().take(BLOCKED_NOTES).fold(error, explain))
+        outcome().map_err(|error| blocked.iter().take(BLOCKED_NOTES).fold(error, explain))
     }
 }
 

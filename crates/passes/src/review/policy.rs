@@ -51,7 +51,7 @@ impl AttributePolicy {
         name: &'static str,
         work: impl FnOnce(&mut Rewriter) -> Result<T, Diagnostic>,
     ) -> Result<T, Diagnostic> {
-        Oversight { policy: Arc::new(self.clone()), tracks_provenance: false }.watch(rw, root, name, work)
+        Oversight { policy: Arc::new(self.clone()), tracks_provenance: false }.watch(rw, root, name, work, |_| Ok(()))
     }
 
     pub(super) fn reports_dropped(&self) -> bool {

@@ -92,7 +92,11 @@ impl Findings {
                 |what: String| self.faults.push(format!("{pipeline} on {} at level {level}: {what}", program.title));
             if let Err(error) = outcome {
                 let is_crash = error.message().contains("panicked") || error.message().contains("does not end");
-                is_crash.then(|| fault(error.to_string()));
+                // A pass may refuse a program, and a lowering may fail for an op that had to stay, if it says so.
+                let is_explained = error.notes().iter().any(|note| note.message().ends_with("blocked"));
+                if is_crash || level > 0 && !is_explained {
+                    fault(error.to_string());
+                }
                 return;
             }
             if level == 0 && ir.revision() == revision && !pipeline.passes().iter().any(|pass| pass.name() == "cse") {
