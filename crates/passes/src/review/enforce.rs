@@ -22,6 +22,9 @@ struct Bequest {
     verb: &'static str,
 }
 
+/// An op and its attribute, and what that has against a rewrite.
+type Objection = ((Op, Name), Diagnostic);
+
 pub(super) struct Enforcer<'a> {
     policy: &'a AttributePolicy,
     pass: &'static str,
@@ -37,7 +40,7 @@ impl<'a> Enforcer<'a> {
     }
 
     /// Amends the step, or says why it must be undone.
-    pub fn enforce(mut self, rw: &mut Rewriter, changes: &[Change]) -> Result<(), Vec<((Op, Name), Diagnostic)>> {
+    pub fn enforce(mut self, rw: &mut Rewriter, changes: &[Change]) -> Result<(), Vec<Objection>> {
         changes.iter().for_each(|change| self.gather(rw, change));
         let bequests = std::mem::take(&mut self.bequests);
         let rules: Vec<_> = bequests.iter().map(|bequest| self.policy.rule(rw.context(), bequest.name)).collect();

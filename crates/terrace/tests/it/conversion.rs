@@ -8,7 +8,9 @@ use terrace::attribute_rules::AttributePolicy;
 use terrace::conversion::{Conversion, Converted, Converter, Operands, TypeConverter};
 use terrace::dialects::arith;
 use terrace::ir::{OpDef, OpState, verify};
+use terrace::irdl::{IrdlFile, Natives};
 use terrace::prelude::*;
+use terrace::text::{Source, parse};
 
 use crate::{load, print};
 
@@ -280,4 +282,45 @@ fn attribute_rules_see_through_the_casts() {
         test.mlir:2:8: note: pattern 'widen_add' refused: the rule for a discardable attribute undid it
         test.mlir:2:8: note: 'widen_add' in pass 'widen' would have replaced 'arith.addi', which attribute 'k.note' blocked"#]],
     );
+}
+
+#[test]
+fn structure_is_converted_for_a_dialect_loaded_at_run_time() {
+    let definition = "irdl.Dialect u {
+      irdl.Operation proc {
+        irdl.Attributes (sym_name: SymbolName, function_type: TypeAttr<FunctionType>)
+        irdl.Regions (body)
+        irdl.Traits (IsolatedFromAbove, Symbol)
+        irdl.Interfaces (Function)
+      }
+      irdl.Operation invoke {
+        irdl.Operands (arguments: Variadic<AnyType>)
+        irdl.Results (values: Variadic<AnyType>)
+        irdl.Attributes (callee: FlatSymbolRefAttr)
+        irdl.Interfaces (Call<callee, arguments>)
+      }
+      irdl.Operation jump {
+        irdl.Operands (passed: Variadic<AnyType>)
+        irdl.Successors (to)
+        irdl.Traits (Terminator)
+        irdl.Interfaces (Branch<passed>)
+      }
+      irdl.Operation leave { irdl.Operands (values: Variadic<AnyType>) irdl.Traits (Terminator, ReturnLike) }
+    }";
+    let text = r#"!t = tuple<i16, f32>
+      "u.proc"() <{sym_name = "f", function_type = (!t) -> !t}> ({
+      ^entry(%a: !t):
+        %b = "u.invoke"(%a) <{callee = @f}> : (!t) -> !t
+        "u.jump"(%b)[^next] : (!t) -> ()
+      ^next(%c: !t):
+        "u.leave"(%c) : (!t) -> ()
+      }) : () -> ()"#;
+    let mut context = terrace::default_context();
+    IrdlFile::new("u.irdl", definition).load(&mut context, Natives::new()).unwrap();
+    let mut ir = Ir::new(context);
+    let module = parse(&mut ir, Source::new(text, "test.mlir")).unwrap();
+    Conversion::new(widening()).convert_structure().apply_fully(&mut Rewriter::new(&mut ir), module).unwrap();
+    verify(&ir, module).unwrap();
+    let converted = print(&ir, module);
+    assert!(!converted.contains("tuple") && converted.contains("(i32, f32) -> (i32, f32)"), "{converted}");
 }

@@ -122,7 +122,7 @@ impl<'a> Compiler<'a> {
             names.iter().map(|name| name.as_name().ok_or_else(|| op.error(self.ir, "has a name that is not UTF-8")));
         let names: List<Name> = names.collect::<Compiled<_>>()?;
         Ok(Shape {
-            def: op.op_name(self.ir).map(|name| self.definition(*op, &name)).transpose()?,
+            def: op.op_name(self.ir).map(|name| self.definition(*op, name)).transpose()?,
             operands: self.slots(&op.operand_values(self.ir)),
             attributes: names.into_iter().zip(self.slots(&op.attribute_values(self.ir))).collect(),
             types: self.slots(&op.type_values(self.ir)),

@@ -107,7 +107,7 @@ fn verify_operation(op: Operation, ir: &Ir) -> Checked {
         return verify_is_bound(*op, ir);
     }
     let name = op.op_name(ir).ok_or_else(|| op.error(ir, "must have an operation name inside a 'pdl.rewrite'"))?;
-    match ir.context().op_def(&name) {
+    match ir.context().op_def(name) {
         Some(def) if ir.context().op_interface::<dyn InferType>(def).is_none() && replaced_by(ir, op).is_none() => {
             verify_known_result_types(op, def, ir)
         }
