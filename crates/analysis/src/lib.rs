@@ -3,6 +3,7 @@
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
 mod alias;
+mod bounds;
 mod constants;
 pub mod dataflow;
 mod dead_code;
@@ -11,6 +12,7 @@ mod int_range;
 mod liveness;
 
 pub use alias::{AliasAnalysis, Aliasing, ModRef};
+pub use bounds::{BoundsAnalysis, Formula, Side};
 pub use constants::{Constant, ConstantPropagation};
 pub use dead_code::{DeadCode, MaybeConstant};
 pub use divisibility::DivisibilityAnalysis;
