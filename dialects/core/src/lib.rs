@@ -22,6 +22,9 @@ pub fn register_passes(registry: &mut PassRegistry) {
     affine::register_passes(registry);
     memref::register_passes(registry);
     assume::register_passes(registry);
+    probes::register_passes(registry);
+    shaped::checks::register_passes(registry);
+    shaped::register_passes(registry);
     scf::register_passes(registry);
     tensor::register_passes(registry);
 }

@@ -90,6 +90,8 @@ impl Recorder<'_> {
 }
 
 fn has_only_known_exits(ir: &Ir, op: Op) -> bool {
-    let mut terminators = op.regions(ir).into_iter().flat_map(|region| region.blocks(ir)).map(|block| block.last_op(ir));
-    terminators.all(|last| last.is_some_and(|last| last.successor_count(ir) > 0 || region_terminator(ir, last).is_some()))
+    let mut terminators =
+        op.regions(ir).into_iter().flat_map(|region| region.blocks(ir)).map(|block| block.last_op(ir));
+    terminators
+        .all(|last| last.is_some_and(|last| last.successor_count(ir) > 0 || region_terminator(ir, last).is_some()))
 }

@@ -170,9 +170,11 @@ impl Graph {
     /// Forgets what `event` may have made false.
     pub fn notice(&mut self, ir: &Ir, event: Event<'_>) {
         let changed = match event {
-            Event::OpCreated(op) | Event::OpModified(op) | Event::OpErased(op) | Event::OperandChanged { op, .. } | Event::OpMoved { op, .. } => {
-                [Some(op), None]
-            }
+            Event::OpCreated(op)
+            | Event::OpModified(op)
+            | Event::OpErased(op)
+            | Event::OperandChanged { op, .. }
+            | Event::OpMoved { op, .. } => [Some(op), None],
             Event::BlockCreated(block) | Event::BlockModified(block) | Event::BlockErased(block) => {
                 [block.parent_op(ir), None]
             }
@@ -198,7 +200,9 @@ impl Graph {
     /// A rollback changes the same ops again, without events.
     fn end_transaction(&mut self, committed: bool) {
         match self.transactions.pop() {
-            Some(start) if !committed => self.journal.split_off(start).into_iter().for_each(|op| self.forget_watchers(op)),
+            Some(start) if !committed => {
+                self.journal.split_off(start).into_iter().for_each(|op| self.forget_watchers(op))
+            }
             None if !committed => *self = Self { vector_scale: self.vector_scale, ..Self::default() },
             _ if self.transactions.is_empty() => self.journal.clear(),
             _ => {}

@@ -19,7 +19,8 @@ impl Recorder<'_> {
         if let Some(constant) = constant_value(ir, value).and_then(Attribute::as_i64) {
             return self.state(Equal, constant.into());
         }
-        if let Some(model) = op.interface::<dyn DestinationStyle>(ir).filter(|_| is_result && value.ty(ir).is_tensor()) {
+        if let Some(model) = op.interface::<dyn DestinationStyle>(ir).filter(|_| is_result && value.ty(ir).is_tensor())
+        {
             self.state_same_as(model.tied_init(ir, op, value).value(ir));
         } else if let Some(model) = op.interface::<dyn LoopLike>(ir) {
             self.describe_loop_value(model, op, value);

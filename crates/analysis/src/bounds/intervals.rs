@@ -35,7 +35,8 @@ pub(super) fn apply(op: AffineOp, a: Interval, b: Interval) -> Interval {
         }
         AffineOp::FloorDiv | AffineOp::CeilDiv => {
             let quotients = |dividend: i64| {
-                let unlimited = if op == AffineOp::FloorDiv { -i64::from(dividend < 0) } else { i64::from(dividend > 0) };
+                let unlimited =
+                    if op == AffineOp::FloorDiv { -i64::from(dividend < 0) } else { i64::from(dividend > 0) };
                 [b.min, b.max].map(|divisor| divisor.map_or(Some(unlimited), |divisor| op.apply(dividend, divisor)))
             };
             let extreme = |limit: Option<i64>, pick: fn(i64, i64) -> i64| {

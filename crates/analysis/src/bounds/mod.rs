@@ -20,9 +20,9 @@ mod terms;
 pub use formula::Formula;
 use graph::{Graph, NodeId, Term};
 use symbolic::Dependents;
+use terms::Lowered;
 use terrace_interfaces::{Interval, Quantity, Relation};
 use terrace_ir::{Event, Ir, List, Listener, Rewriter};
-use terms::Lowered;
 
 /// Which bound is wanted. Bounds are inclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -36,7 +36,11 @@ pub(super) struct Recorder<'a> {
 /// The width of an index or a signless integer that is narrow enough to have bounds.
 pub(super) fn integer_width(ir: &Ir, value: Value) -> Option<u32> {
     let ty = value.ty(ir);
-    if ty.is_index() { Some(64) } else { ty.int_width().filter(|width| ty.is_signless_integer() && (1..=64).contains(width)) }
+    if ty.is_index() {
+        Some(64)
+    } else {
+        ty.int_width().filter(|width| ty.is_signless_integer() && (1..=64).contains(width))
+    }
 }
 
 impl<'a> Recorder<'a> {

@@ -42,7 +42,8 @@ impl BoundsAnalysis {
     /// Whether two slices of one value have equal offsets, sizes and strides, if that is known.
     pub fn are_equivalent_slices(&mut self, ir: &Ir, a: &Slice, b: &Slice) -> Option<bool> {
         (a.sizes.len() == b.sizes.len()).then_some(())?;
-        let pairs = runs(a).zip(runs(b)).flat_map(|(a, b)| [(a.offset, b.offset), (a.size, b.size), (a.stride, b.stride)]);
+        let pairs =
+            runs(a).zip(runs(b)).flat_map(|(a, b)| [(a.offset, b.offset), (a.size, b.size), (a.stride, b.stride)]);
         all_hold(pairs.map(|(a, b)| if a == b { Some(true) } else { self.compare(ir, a, Equal, b) }))
     }
 

@@ -66,7 +66,10 @@ impl Summary {
     pub fn of_atom(graph: &Graph, id: NodeId, constraints: Vec<Linear>, interval: Interval) -> Self {
         let direct = constraints.iter().filter(|constraint| constraint.coefficient(id).is_unit());
         let digests = direct.take(2 * MAX_DIGEST).map(|constraint| digest(graph, id, constraint));
-        let digest = digests.filter(|form| form.coefficient(id).is_unit() && form.terms().len() > 1 && is_small(form)).take(MAX_DIGEST).collect();
+        let digest = digests
+            .filter(|form| form.coefficient(id).is_unit() && form.terms().len() > 1 && is_small(form))
+            .take(MAX_DIGEST)
+            .collect();
         Self { form: Linear::var(id), constraints, digest, interval, ..Self::default() }
     }
 

@@ -65,7 +65,9 @@ impl BoundsAnalysis {
         known_inputs.iter().for_each(|&input| speller.add_input(input));
         let spelled = speller
             .attempt(|speller| speller.statement(formula.expr(), &operands))
-            .or_else(|| speller.attempt(|speller| speller.only_bound(operands[formula.expr().as_symbol()? as usize], side)))
+            .or_else(|| {
+                speller.attempt(|speller| speller.only_bound(operands[formula.expr().as_symbol()? as usize], side))
+            })
             .or_else(|| speller.attempt(|speller| speller.form(&lowered.form)))
             .or_else(|| speller.projected(&lowered.form, side, is_complete));
         spelled.or_else(|| {
@@ -82,7 +84,8 @@ impl BoundsAnalysis {
 
 /// `form` with an expression for each atom.
 pub(super) fn sum_of(form: &Linear, atom: &mut dyn FnMut(NodeId) -> Option<AffineExpr>) -> Option<AffineExpr> {
-    let add = |sum: AffineExpr, (id, factor): &(NodeId, terrace_presburger::Int)| Some(sum + atom(*id)? * factor.to_i64()?);
+    let add =
+        |sum: AffineExpr, (id, factor): &(NodeId, terrace_presburger::Int)| Some(sum + atom(*id)? * factor.to_i64()?);
     Some(form.terms().iter().try_fold(0.into(), add)? + form.constant().to_i64()?)
 }
 
@@ -222,7 +225,9 @@ impl Dependents {
         while let Some(value) = pending.pop() {
             if all.insert(value) {
                 for user in value.users(ir) {
-                    let parent = user.parent_op(ir).filter(|op| user.next(ir).is_none() && !op.has_trait(ir, Trait::IsolatedFromAbove));
+                    let parent = user
+                        .parent_op(ir)
+                        .filter(|op| user.next(ir).is_none() && !op.has_trait(ir, Trait::IsolatedFromAbove));
                     for op in parent.into_iter().chain([user]).filter(|&op| users.insert(op)) {
                         add_defined_values(ir, op, &mut pending);
                     }

@@ -35,7 +35,8 @@ impl Graph {
     /// The limits of `form` if its atoms had nothing to do with each other.
     pub fn loose_interval(&self, form: &Linear) -> Interval {
         let point = |number: &Int| Interval { min: number.to_i64(), max: number.to_i64() };
-        let terms = form.terms().iter().map(|(atom, factor)| intervals::product(self.node_interval(*atom), point(factor)));
+        let terms =
+            form.terms().iter().map(|(atom, factor)| intervals::product(self.node_interval(*atom), point(factor)));
         terms.fold(point(form.constant()), intervals::sum)
     }
 
@@ -57,15 +58,22 @@ impl Graph {
     /// `expr`, whose symbols stand for `operands`.
     pub fn lower(&mut self, expr: AffineExpr, operands: &[NodeId]) -> Lowered {
         match expr.kind() {
-            AffineExprKind::Constant(number) => Lowered { form: number.into(), interval: Interval::between(number, number) },
+            AffineExprKind::Constant(number) => {
+                Lowered { form: number.into(), interval: Interval::between(number, number) }
+            }
             AffineExprKind::Symbol(position) => {
                 let id = operands[position as usize];
                 Lowered { form: self.node_form(id), interval: self.node_interval(id) }
             }
-            AffineExprKind::Dim(_) => panic!("a bound has only the symbols that it was handed, but {expr} is a dimension"),
+            AffineExprKind::Dim(_) => {
+                panic!("a bound has only the symbols that it was handed, but {expr} is a dimension")
+            }
             AffineExprKind::Binary(op, lhs, rhs) => {
                 let (lhs, rhs) = (self.lower(lhs, operands), self.lower(rhs, operands));
-                Lowered { interval: intervals::apply(op, lhs.interval, rhs.interval), form: self.apply(op, lhs.form, rhs.form) }
+                Lowered {
+                    interval: intervals::apply(op, lhs.interval, rhs.interval),
+                    form: self.apply(op, lhs.form, rhs.form),
+                }
             }
         }
     }

@@ -5,10 +5,13 @@ mod cse;
 mod derived_attributes;
 mod given_patterns;
 mod hoist;
+mod hoist_subsets;
+mod mem2reg;
 mod reconcile_casts;
 mod remove_dead_values;
 mod sccp;
 mod sink;
+mod sroa;
 mod strip_debuginfo;
 mod symbol_dce;
 mod symbol_privatize;
@@ -18,6 +21,8 @@ use canonicalize::Canonicalize;
 pub use cse::{CseCounts, eliminate_common_subexpressions};
 pub use given_patterns::register_patterns;
 pub use hoist::hoist_loop_invariant_code;
+pub use hoist_subsets::hoist_loop_invariant_subsets;
+use mem2reg::Mem2Reg;
 pub use reconcile_casts::reconcile_unrealized_casts;
 pub use remove_dead_values::RemoveDeadValues;
 pub(crate) use symbol_dce::{is_exported, referenced_symbols};
@@ -41,6 +46,15 @@ pub fn register_passes(registry: &mut PassRegistry) {
         "Store the attributes that ops derive, for other tools to read",
         derived_attributes::run,
     );
+    registry.add(
+        "loop-invariant-subset-hoisting",
+        "Carry a part of a tensor through a loop by itself",
+        hoist_subsets::run,
+    );
+    registry
+        .add_with_options("mem2reg", "Turn memory that holds one value into values", Mem2Reg::new)
+        .titled("Mem2Reg");
+    registry.add("sroa", "Allocate the parts of small aggregates one by one", sroa::run).titled("SROA");
     registry.add("reconcile-unrealized-casts", "Erase conversion casts that cancel out", reconcile_casts::run);
     registry.add("sccp", "Propagate constants along the control flow that can happen", sccp::run).titled("SCCP");
     registry.add("strip-debuginfo", "Make every location unknown", strip_debuginfo::run).titled("StripDebugInfo");

@@ -1,11 +1,11 @@
 //! `--print-analysis`
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use terrace_analysis::dataflow::{Facts, FlowGraph, Reached};
-use terrace_analysis::{DivisibilityAnalysis, IntRangeAnalysis, Live, Liveness};
-use terrace_interfaces::{Divisor, Effect, EffectKind, IntRange, all_effects, is_speculatable};
-use terrace_ir::{Block, Ir, Op, Trait, Value};
+use terrace_analysis::{BoundsAnalysis, DivisibilityAnalysis, IntRangeAnalysis, Live, Liveness};
+use terrace_interfaces::{Divisor, Effect, EffectKind, IntRange, Interval, Quantity, all_effects, is_speculatable};
+use terrace_ir::{Block, DYNAMIC, Ir, Op, Trait, Value};
 use terrace_passes::OptionValue;
 use terrace_text::{Annotator, Note};
 
@@ -18,6 +18,7 @@ pub(super) struct PrintedAnalysis {
 
 const ANALYSES: &[PrintedAnalysis] = &[
     PrintedAnalysis { name: "ranges", run: |ir, root| Box::new(Ranges::of(ir, root)) },
+    PrintedAnalysis { name: "bounds", run: |ir, root| Box::new(Bounds::of(ir, root)) },
     PrintedAnalysis { name: "effects", run: |_, _| Box::new(Effects) },
     PrintedAnalysis {
         name: "liveness",
@@ -26,7 +27,7 @@ const ANALYSES: &[PrintedAnalysis] = &[
 ];
 
 impl PrintedAnalysis {
-    pub const HELP: &str = "Print facts beside the IR: ranges, effects or liveness";
+    pub const HELP: &str = "Print facts beside the IR: ranges, bounds, effects or liveness";
 
     pub fn run(self, ir: &Ir, root: Op) -> Box<dyn Annotator> {
         (self.run)(ir, root)
@@ -79,6 +80,49 @@ impl Annotator for Ranges {
             Some(Reached) => block.arguments(ir).into_iter().filter_map(|argument| self.note(argument)).collect(),
             None => vec![Note::new(None, "never runs")],
         }
+    }
+}
+
+/// The constant bounds of integers, and of the shapes that are not static.
+struct Bounds(HashMap<Value, String>);
+
+impl Bounds {
+    fn of(ir: &Ir, root: Op) -> Self {
+        let blocks = |op: Op| op.regions(ir).into_iter().flat_map(|region| region.blocks(ir));
+        let values =
+            root.walk(ir).flat_map(|op| blocks(op).flat_map(|block| block.arguments(ir)).chain(op.results(ir)));
+        let mut analysis = BoundsAnalysis::new();
+        Self(values.filter_map(|value| Some((value, Self::describe(&mut analysis, ir, value)?))).collect())
+    }
+
+    fn describe(analysis: &mut BoundsAnalysis, ir: &Ir, value: Value) -> Option<String> {
+        let mut spell = |quantity| match analysis.interval(ir, quantity) {
+            Interval { min: Some(min), max: Some(max) } if min == max => min.to_string(),
+            Interval { min: Some(min), max: Some(max) } => format!("[{min}, {max}]"),
+            Interval { min: Some(min), max: None } => format!("at least {min}"),
+            Interval { min: None, max: Some(max) } => format!("at most {max}"),
+            Interval { min: None, max: None } => "any".into(),
+        };
+        if value.ty(ir).is_index() || value.ty(ir).is_signless_integer() {
+            return Some(spell(Quantity::Value(value)));
+        }
+        let shape = value.ty(ir).shape().filter(|shape| shape.contains(&DYNAMIC))?;
+        let sizes: Vec<_> = (0..shape.len()).map(|dimension| spell(Quantity::Size(value, dimension))).collect();
+        Some(format!("sizes {}", sizes.join(" x ")))
+    }
+
+    fn notes(&self, values: &[Value]) -> Vec<Note> {
+        values.iter().filter_map(|&value| Some(Note::new(value, self.0.get(&value)?.clone()))).collect()
+    }
+}
+
+impl Annotator for Bounds {
+    fn op_notes(&self, ir: &Ir, op: Op) -> Vec<Note> {
+        self.notes(&op.results(ir))
+    }
+
+    fn block_notes(&self, ir: &Ir, block: Block) -> Vec<Note> {
+        self.notes(&block.arguments(ir))
     }
 }
 

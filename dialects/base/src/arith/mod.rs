@@ -1,5 +1,6 @@
 //! The `arith` dialect.
 
+mod bounds;
 mod build;
 mod canonicalize;
 mod eval;
@@ -13,6 +14,7 @@ mod speculation;
 mod syntax;
 mod verify;
 
+pub use crate::scalar::bounds::{state_maximum, state_minimum};
 pub use build::{Constants, constant, constant_float, constant_index, constant_int, index_value};
 pub(crate) use expand::Expand;
 pub(crate) use range_passes::register_range_passes;
@@ -32,6 +34,7 @@ fn bind(natives: &mut Natives) {
     crate::scalar::semantics::bind(natives, eval::SEMANTICS);
     fold::bind(natives);
     ranges::bind(natives);
+    crate::scalar::bounds::bind(natives, bounds::FUNCTIONS);
     natives.model::<dyn Canonicalize>("arith", &canonicalize::populate);
     natives.model::<dyn MaterializeConstant>("arith", &Constants);
     natives.model::<dyn Inliner>("arith", &InlineAnywhere);

@@ -1,5 +1,6 @@
 //! The `index` dialect.
 
+mod bounds;
 mod canonicalize;
 mod eval;
 mod fold;
@@ -21,6 +22,7 @@ fn bind(natives: &mut Natives) {
     crate::scalar::semantics::bind(natives, eval::SEMANTICS);
     fold::bind(natives);
     ranges::bind(natives);
+    crate::scalar::bounds::bind(natives, bounds::FUNCTIONS);
     natives.model::<dyn Canonicalize>("index", &canonicalize::populate);
     natives.model::<dyn MaterializeConstant>("index", &Constants);
     natives.model::<dyn Inliner>("index", &InlineAnywhere);

@@ -5,6 +5,7 @@
 mod analysis;
 mod applied;
 mod basis;
+mod bounds;
 mod builders;
 mod canonicalize;
 mod compose;
@@ -48,6 +49,7 @@ fn bind(natives: &mut Natives) {
     bind_verifiers(natives);
     bind_folds(natives);
     ranges::bind(natives);
+    bounds::bind(natives);
     natives.model::<dyn LoopLike>(For::NAME, &models::ForModel);
     natives.model::<dyn RegionBranch>(For::NAME, &models::ForModel);
     natives.model::<dyn ConditionallySpeculatable>(For::NAME, &models::ForModel);

@@ -1,6 +1,7 @@
 //! The `scf` dialect.
 
 mod access;
+mod bounds;
 mod build;
 mod canonicalize;
 mod control_flow;
@@ -13,7 +14,7 @@ mod trip_count;
 mod verify;
 
 use terrace_dialects_base::{arith, cf, ub};
-use terrace_interfaces::{Canonicalize, InlineAnywhere, Inliner};
+use terrace_interfaces::{Canonicalize, InlineAnywhere, Inliner, ValueBounds};
 use terrace_irdl::{Natives, StaticDialect};
 
 pub use build::build_loop_nest;
@@ -33,6 +34,7 @@ fn bind(natives: &mut Natives) {
     verify::bind(natives);
     control_flow::bind(natives);
     loops::bind(natives);
+    natives.model::<dyn ValueBounds>("scf.forall", &bounds::shared_output);
     natives.fold_in_place(canonicalize::swap_negated_branches);
     natives.model::<dyn Canonicalize>("scf", &canonicalize::populate);
     natives.model::<dyn Inliner>("scf", &InlineAnywhere);

@@ -1,6 +1,7 @@
 //! What tensors and memrefs have in common: sizes, casts, slices and reshapes, and the rewrites that suit both.
 
 mod cast;
+pub(crate) mod checks;
 mod composition;
 mod dim;
 mod index_list;
@@ -8,6 +9,8 @@ pub(crate) mod interpret;
 mod reassociation;
 mod reshape;
 mod reshape_chains;
+mod resolve;
+pub(crate) mod sizes;
 mod slice;
 
 pub use cast::{cast_to, forgetful_cast_source, is_as_static_as, join_types};
@@ -21,6 +24,8 @@ pub use reassociation::Reassociation;
 pub use reshape::{Reshape, collapse, collapsed_type, expand, expanded_type};
 pub(crate) use reshape::{collapse_of_cast, fold_reshape, verify_groups, verify_output_shape, verify_shape_operand};
 pub(crate) use reshape_chains::add_reshape_patterns;
+pub(crate) use resolve::register_passes;
+pub use resolve::{add_dim_patterns, add_ranked_dim_patterns};
 pub use slice::{drop_dims, dropped_dims, is_whole, same_slice, slice_of, whole_slice};
 pub(crate) use slice::{
     fold_slice_constants, has_constant_operand, is_in_bounds, match_unit_dims, slice_state, verify_slice,

@@ -3,11 +3,14 @@
 mod build;
 mod canonicalize;
 mod casts;
+mod checks;
 mod elements;
 mod fold;
 mod interpret;
 mod padding;
+mod parts;
 mod reshapes;
+mod sizes;
 mod slices;
 mod subsets;
 mod verify;
@@ -35,6 +38,9 @@ fn bind(natives: &mut Natives) {
     interpret::bind(natives);
     fold::bind(natives);
     verify::bind(natives);
+    checks::bind(natives);
+    parts::bind(natives);
+    sizes::bind(natives);
     natives.model::<dyn ConditionallySpeculatable>("tensor.dim", &shaped::SpeculatableInRange);
     natives.model::<dyn InferIntRange>("tensor.dim", &range_of_dimension);
     natives.model::<dyn Canonicalize>("tensor", &canonicalize::populate);

@@ -4,6 +4,7 @@
 
 mod coalesce;
 mod expand_indices;
+mod extrema;
 mod fuse;
 mod hoist;
 mod jam;
@@ -44,6 +45,8 @@ pub(crate) fn register_passes(registry: &mut PassRegistry) {
     registry.add_with_options("affine-loop-unroll", "Unroll innermost affine loops", unroll::pass).on_functions();
     let summary = "Unroll the affine loop that starts a function, and fuse the copies of its inner loops";
     registry.add_with_options("affine-loop-unroll-jam", summary, jam::pass).on_functions();
+    let summary = "Simplify affine.min and affine.max by what is known of their operands";
+    registry.add_with_options("affine-simplify-min-max", summary, |_| extrema::pass()).on_functions();
     register_function_passes(registry);
 }
 
