@@ -1,14 +1,14 @@
 //! Value bounds: the models of the affine ops, and bounds as ops.
 
 use terrace_analysis::Formula;
-use terrace_dialects_base::arith::{self, state_maximum, state_minimum};
+use terrace_dialects_base::arith::{state_maximum, state_minimum};
 use terrace_interfaces::Relation::{AtLeast, Equal, Less};
 use terrace_interfaces::{BoundsBuilder, Folded, Quantity, ValueBounds};
 use terrace_ir::{AffineExpr, Ir, List, Op, Rewriter, TypedOp, Value};
 use terrace_irdl::Natives;
 
 use super::{AppliedMap, Apply, DelinearizeIndex, For, LinearizeIndex, Max, Min, Parallel, applied_maps};
-use crate::shaped::dim_size;
+use crate::shaped::{cast_to_index, create_dim};
 
 pub(super) fn bind(natives: &mut Natives) {
     natives.model::<dyn ValueBounds>(Apply::NAME, &Results(|exprs, bounds| bounds.state(Equal, exprs[0])));
@@ -89,14 +89,12 @@ fn linear_index(ir: &Ir, op: Op, _: Quantity, bounds: &mut dyn BoundsBuilder) {
 
 impl AppliedMap {
     /// `formula` over indices, which are built at the insertion point where its operands are sizes or other integers.
-    /// `None` if it uses the vector scale and no `scale` is given.
+    /// `None` if it uses the size of a vector, or the vector scale and no `scale` is given.
     pub fn of_formula(rw: &mut Rewriter, formula: &Formula, scale: Option<Value>) -> Option<Self> {
         let operands = formula.operands().iter().map(|&operand| match operand {
-            Quantity::Value(value) => Some(crate::shaped::cast_to_index(rw, value)),
-            Quantity::Size(shaped, dimension) => {
-                let size = dim_size(rw, shaped, dimension);
-                Some(arith::index_value(rw, size))
-            }
+            Quantity::Value(value) => Some(cast_to_index(rw, value)),
+            Quantity::Size(shaped, _) if shaped.ty(rw).is_vector() => None,
+            Quantity::Size(shaped, dimension) => Some(create_dim(rw, shaped, dimension).result(rw, 0)),
             Quantity::VectorScale => scale,
         });
         Some(Self::new(formula.map(), &operands.collect::<Option<List<_>>>()?))

@@ -12,13 +12,18 @@ pub fn dim_size(rw: &mut Rewriter, value: Value, dimension: usize) -> Folded {
     if let Some(&size) = shape_of(rw, value).get(dimension).filter(|&&size| size != DYNAMIC) {
         return Folded::index(size);
     }
+    let dim = create_dim(rw, value, dimension);
+    fold_new(rw, dim)[0].into()
+}
+
+/// A `tensor.dim` or a `memref.dim`.
+pub(crate) fn create_dim(rw: &mut Rewriter, value: Value, dimension: usize) -> Op {
     let index = arith::constant_index(rw, dimension as i64);
-    let dim: Op = if value.ty(rw).is_tensor() {
+    if value.ty(rw).is_tensor() {
         tensor::Dim::create(rw, value, index).into()
     } else {
         memref::Dim::create(rw, value, index).into()
-    };
-    fold_new(rw, dim)[0].into()
+    }
 }
 
 /// The size of each dimension of a ranked tensor or memref.

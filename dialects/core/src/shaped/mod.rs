@@ -16,7 +16,7 @@ mod slice;
 pub use cast::{cast_to, forgetful_cast_source, is_as_static_as, join_types};
 pub(crate) use cast::{replace_operands, replace_with_cast};
 pub use composition::{compose_slices, indices_in_whole};
-pub(crate) use dim::{SpeculatableInRange, cast_to_index, constant_dimension, dynamic_size, fold_rank};
+pub(crate) use dim::{SpeculatableInRange, cast_to_index, constant_dimension, create_dim, dynamic_size, fold_rank};
 pub use dim::{dim_size, mixed_sizes};
 pub(crate) use index_list::{add_sizes, fold_constants, multiply_sizes, refine_shape};
 pub use index_list::{all_equal, constant_sizes, index_values, same_index, same_indices, static_sizes};
