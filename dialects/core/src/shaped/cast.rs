@@ -53,7 +53,7 @@ pub fn cast_to(rw: &mut Rewriter, value: Value, ty: Type) -> Value {
 }
 
 /// Replaces `op` with `with`, cast to the types of the results where they differ.
-pub(crate) fn replace_with_cast(rw: &mut Rewriter, op: impl Into<Op>, with: impl IntoValues) -> Rewritten {
+pub fn replace_with_cast(rw: &mut Rewriter, op: impl Into<Op>, with: impl IntoValues) -> Rewritten {
     let op = op.into();
     let typed = with.into_values(rw).into_iter().zip(op.result_types(rw));
     let values: List<Value> = typed.map(|(value, ty)| cast_to(rw, value, ty)).collect();

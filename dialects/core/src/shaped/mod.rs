@@ -13,8 +13,8 @@ mod resolve;
 pub(crate) mod sizes;
 mod slice;
 
-pub use cast::{cast_to, forgetful_cast_source, is_as_static_as, join_types};
-pub(crate) use cast::{replace_operands, replace_with_cast};
+pub(crate) use cast::replace_operands;
+pub use cast::{cast_to, forgetful_cast_source, is_as_static_as, join_types, replace_with_cast};
 pub use composition::{compose_slices, indices_in_whole};
 pub(crate) use dim::{SpeculatableInRange, cast_to_index, constant_dimension, create_dim, dynamic_size, fold_rank};
 pub use dim::{dim_size, mixed_sizes};

@@ -1,6 +1,8 @@
 //! The `linalg` dialect.
 
+mod access;
 mod build;
+mod canonicalize;
 mod decompose;
 mod dimensions;
 mod fold;
@@ -22,7 +24,7 @@ pub use passes::*;
 pub use structured::StructuredOp;
 use terrace_dialects_base::{arith, math, ub};
 use terrace_dialects_core::{affine, memref, scf, tensor};
-use terrace_interfaces::{InlineAnywhere, Inliner, MaterializeConstant};
+use terrace_interfaces::{Canonicalize, InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};
 
 include!(concat!(env!("OUT_DIR"), "/linalg.rs"));
@@ -50,6 +52,7 @@ fn bind(natives: &mut Natives) {
     sizes::bind(natives);
     syntax::bind(natives);
     verify::bind(natives);
+    natives.model::<dyn Canonicalize>("linalg", &canonicalize::populate);
     natives.model::<dyn Inliner>("linalg", &InlineAnywhere);
     natives.model::<dyn MaterializeConstant>("linalg", &arith::Constants);
 }

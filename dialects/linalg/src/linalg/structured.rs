@@ -142,11 +142,24 @@ impl StructuredOp {
 
     /// Copies the body to the insertion point, for one iteration, and gives what it yields.
     pub fn clone_body(self, rw: &mut Rewriter, elements: &[Value], counters: &[Value]) -> List<Value> {
+        self.clone_body_with(rw, elements, &mut |_, counter| counters[counter])
+    }
+
+    /// Like [`StructuredOp::clone_body`], where `counter` is asked at each `linalg.index` for the counter of a loop.
+    pub fn clone_body_with(
+        self,
+        rw: &mut Rewriter,
+        elements: &[Value],
+        counter: &mut dyn FnMut(&mut Rewriter, usize) -> Value,
+    ) -> List<Value> {
         let (body, mut mapping) = (self.body(rw), Mapping::new());
         mapping.map_all(&body.arguments(rw), elements);
         for op in body.ops_without_terminator(rw).collect::<Vec<_>>() {
             match op.cast::<Index>(rw) {
-                Some(index) => mapping.map(index.result(rw), counters[index.dim(rw) as usize]),
+                Some(index) => {
+                    let (result, dim) = (index.result(rw), index.dim(rw) as usize);
+                    mapping.map(result, counter(rw, dim));
+                }
                 None => _ = rw.clone_op(op, &mut mapping),
             }
         }

@@ -1,20 +1,37 @@
 //! The passes of the dialect, and the rewrites that they are made of.
 
 mod elementwise;
+mod empty_tensors;
+mod fusion;
 mod generalize;
 mod loops;
+mod operands;
+mod unit_dims;
 
 pub use elementwise::elementwise_to_generic;
+pub use empty_tensors::add_empty_tensor_patterns;
+pub use fusion::{add_elementwise_fusion_patterns, add_expansion_patterns, fuse_elementwise};
 pub use generalize::generalize;
 pub use loops::{LoopKind, lower_to_loops};
+pub use operands::{add_unnecessary_input_patterns, add_unused_operand_patterns, inline_scalar_operands};
 use terrace_interfaces::{Canonicalize, PatternSet};
 use terrace_ir::{Op, Rewriter};
 use terrace_irdl::StaticDialect;
 use terrace_passes::{FrozenPatterns, PassContext, PassRegistry, WalkOrder, apply_patterns_once};
+pub use unit_dims::{RankReduction, add_unit_dim_cleanup_patterns, add_unit_dim_patterns, drop_unit_dims};
 
 use super::{add_decomposition_patterns, decompose_pad};
 
 pub(crate) fn register_passes(registry: &mut PassRegistry) {
+    fusion::register(registry);
+    unit_dims::register(registry);
+    registry.add_patterns(
+        "linalg-inline-scalar-operands",
+        "Extract inputs with constant indices in the body",
+        |patterns| {
+            patterns.add(inline_scalar_operands);
+        },
+    );
     registry.add_patterns("convert-linalg-to-loops", "Lower structured ops on buffers to scf.for", |patterns| {
         loops::add_patterns(patterns, LoopKind::Sequential);
     });
