@@ -33,6 +33,7 @@ pub(crate) use slice::{
 };
 
 /// Returns an error about `op` from the enclosing verifier, unless the condition holds.
+#[macro_export]
 macro_rules! require {
     ($op:expr, $ir:expr, $condition:expr, $($message:tt)+) => {
         let holds: bool = $condition;
