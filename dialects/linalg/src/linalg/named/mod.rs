@@ -172,6 +172,11 @@ pub fn build_named(
     op.ok_or_else(|| outcome.err().unwrap_or_default())
 }
 
+/// Whether `def` has a formula.
+pub(crate) fn is_named(def: &OpDef) -> bool {
+    def.models().get::<dyn Named>().is_some()
+}
+
 /// The maps that the named op `op` would have if it listed none.
 pub(crate) fn default_maps(ir: &Ir, op: Op) -> List<AffineMap> {
     let of_model = |model: &dyn Named| model.formula().default_maps(ir, &op.operands(ir), op.properties(ir));

@@ -5,7 +5,9 @@ mod empty_tensors;
 mod fusion;
 mod generalize;
 mod loops;
+mod morph;
 mod operands;
+mod specialize;
 mod unit_dims;
 
 pub use elementwise::elementwise_to_generic;
@@ -13,7 +15,9 @@ pub use empty_tensors::add_empty_tensor_patterns;
 pub use fusion::{add_elementwise_fusion_patterns, add_expansion_patterns, fuse_elementwise};
 pub use generalize::generalize;
 pub use loops::{LoopKind, lower_to_loops};
+pub use morph::{decompose_projections, elementwise_of_transpose, named_to_elementwise};
 pub use operands::{add_unnecessary_input_patterns, add_unused_operand_patterns, inline_scalar_operands};
+pub use specialize::specialize;
 use terrace_interfaces::{Canonicalize, PatternSet};
 use terrace_ir::{Op, Rewriter};
 use terrace_irdl::StaticDialect;
@@ -24,6 +28,7 @@ use super::{add_decomposition_patterns, decompose_pad};
 
 pub(crate) fn register_passes(registry: &mut PassRegistry) {
     fusion::register(registry);
+    morph::register(registry);
     unit_dims::register(registry);
     registry.add_patterns(
         "linalg-inline-scalar-operands",

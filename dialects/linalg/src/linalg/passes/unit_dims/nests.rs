@@ -1,20 +1,24 @@
 //! Loops that run once.
 
 use terrace_dialects_base::arith;
-use terrace_dialects_core::memref;
+use terrace_dialects_core::{memref, shaped};
 use terrace_interfaces::indexed_shape;
-use terrace_ir::{AffineExpr, AffineMap, InsertionPoint, Ir, List, Rewriter, Rewritten, Value};
+use terrace_ir::{AffineExpr, AffineMap, InsertionPoint, Ir, List, Rewriter, Rewritten, Type, Value};
 
 use super::RankReduction;
 use crate::linalg::Generic;
 use crate::linalg::access::{Access, build_generic, empty_like, read_counter, size_all_loops};
+use crate::linalg::permutation::pick;
 
 /// For each dimension of `access`, whose map has lost its loops of size 1, whether it can go.
 fn droppable_dims(ir: &Ir, access: Access) -> List<bool> {
-    let ty = access.value.ty(ir);
-    let is_plain = if ty.is_memref() { memref::has_identity_layout(ty) } else { ty.encoding().is_none() };
-    let dimensions = access.map.results().iter().zip(indexed_shape(ty));
-    dimensions.map(|(index, &size)| is_plain && size == 1 && index.as_constant() == Some(0)).collect()
+    let dimensions = access.map.results().iter().zip(indexed_shape(access.value.ty(ir)));
+    dimensions.map(|(index, &size)| size == 1 && index.as_constant() == Some(0)).collect()
+}
+
+/// Whether `ty` has no layout or encoding, which would have to lose dimensions too.
+fn is_plain(ty: Type) -> bool {
+    if ty.is_memref() { memref::has_identity_layout(ty) } else { ty.encoding().is_none() }
 }
 
 /// Replaces `generic` with one that lacks the loops and the operand dimensions of size 1, if it has any.
@@ -29,7 +33,8 @@ pub fn drop_unit_dims(rw: &mut Rewriter, generic: Generic, reduction: RankReduct
     for access in &mut new {
         access.map = access.map.replace(&counters, &[], kept.len() as u32, 0);
         let units = droppable_dims(rw, *access);
-        let indices = terrace_dialects_core::shaped::drop_dims(access.map.results(), &units);
+        (is_plain(access.value.ty(rw)) || !units.contains(&true)).then_some(())?;
+        let indices = shaped::drop_dims(access.map.results(), &units);
         access.map = AffineMap::new(kept.len() as u32, 0, &indices);
         dropped.push(units);
     }
@@ -38,7 +43,7 @@ pub fn drop_unit_dims(rw: &mut Rewriter, generic: Generic, reduction: RankReduct
     for (access, units) in new.iter_mut().zip(&dropped).filter(|(_, units)| units.contains(&true)) {
         access.value = reduction.shrink(rw, access.value, units);
     }
-    let iterators = crate::linalg::permutation::pick(&op.iterator_types(rw), &kept);
+    let iterators = pick(&op.iterator_types(rw), &kept);
     let smaller = build_generic(rw, &new, input_count, &iterators, |rw, elements| {
         op.clone_body_with(rw, elements, &mut |rw, counter| match kept.binary_search(&counter) {
             Ok(new) => read_counter(rw, new),

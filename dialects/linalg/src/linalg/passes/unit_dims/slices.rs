@@ -2,7 +2,7 @@
 
 use terrace_dialects_core::shaped::{self, Reassociation, drop_dims, slice_of};
 use terrace_dialects_core::tensor;
-use terrace_interfaces::PatternSet;
+use terrace_interfaces::{Folded, PatternSet};
 use terrace_ir::{InsertionPoint, List, Op, OpState, Rewriter, Rewritten, Type, TypedOp};
 
 use super::{RankReduction, expand_units, groups_without};
@@ -45,7 +45,9 @@ fn insert_without_units(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
 
 /// A pad by one value drops the dimensions of size 1 that it leaves as they are.
 pub(super) fn drop_unit_pad_dims(op: tensor::Pad, rw: &mut Rewriter, reduction: RankReduction) -> Option<Rewritten> {
-    let (source, ty, low, high) = (op.source(rw), op.result(rw).ty(rw), op.mixed_low(rw), op.mixed_high(rw));
+    let (source, ty) = (op.source(rw), op.result(rw).ty(rw));
+    let known = |border: Folded| border.constant_int(rw).map_or(border, Folded::index);
+    let [low, high] = [op.mixed_low(rw), op.mixed_high(rw)].map(|all| all.into_iter().map(known).collect::<List<_>>());
     let (before, after) = (source.ty(rw).shape()?, ty.shape()?);
     let is_unit = |at: usize| before[at] == 1 && after[at] == 1 && shaped::all_equal(rw, &[low[at], high[at]], 0);
     let dropped: List<bool> = (0..low.len()).map(is_unit).collect();
