@@ -8,6 +8,7 @@ pub fn default_context() -> Context {
     let mut context = Context::new();
     let crates = [
         terrace_dialects_base::DIALECTS,
+        terrace_dialects_bufferization::DIALECTS,
         terrace_dialects_core::DIALECTS,
         terrace_dialects_irdl::DIALECTS,
         terrace_dialects_meta::DIALECTS,

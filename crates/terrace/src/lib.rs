@@ -46,6 +46,7 @@ pub mod irdl {
 /// The built-in dialects, each with its typed ops.
 pub mod dialects {
     pub use terrace_dialects_base::{arith, builtin, cf, dlti, func, index, math, ub};
+    pub use terrace_dialects_bufferization::bufferization;
     pub use terrace_dialects_core::{affine, assume, memref, scf, tensor};
     pub use terrace_dialects_irdl::irdl;
     pub use terrace_dialects_linalg::linalg;

@@ -18,6 +18,6 @@ pub use parse::{
     parse_type,
 };
 pub use print::{
-    Annotator, Namer, Note, OpPrinter, PrintOptions, RegionStyle, print, print_annotated, print_summary,
+    Annotator, Namer, Note, OpPrinter, PrintOptions, RegionStyle, ValueNames, print, print_annotated, print_summary,
     print_to_string,
 };

@@ -20,8 +20,8 @@ use terrace_ir::{AttrPrintOptions, AttrPrinter, Ir, Op, Trait};
 use aliases::{Aliases, FileHooks, Survey, SurveyHooks};
 pub use annotations::{Annotator, Note};
 use census::Census;
-pub use names::Namer;
 use names::Names;
+pub use names::{Namer, ValueNames};
 pub use op_printer::{OpPrinter, RegionStyle};
 
 /// How an op is printed.

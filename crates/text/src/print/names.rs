@@ -298,3 +298,20 @@ pub(super) fn sanitize(name: &[u8], punctuation: &[u8], out: &mut Vec<u8>) {
         }
     }
 }
+
+/// What the values under an op are called when that op is printed.
+pub struct ValueNames(Names);
+
+impl ValueNames {
+    /// The names under `root`.
+    pub fn new(ir: &Ir, root: Op) -> Self {
+        Self(Names::new(ir, root, false))
+    }
+
+    /// `%name` or `%name#1`.
+    pub fn of(&self, value: Value) -> String {
+        let mut printer = AttrPrinter::new(Default::default());
+        self.0.print_use(value, &mut printer);
+        printer.into_string()
+    }
+}
