@@ -74,6 +74,14 @@ impl Generic {
         Self::create(rw, &result_types(rw, outputs), inputs, outputs, &map_attributes(maps), &kinds)
     }
 
+    /// Takes over all attributes of `old` that do not describe its loops.
+    pub(crate) fn inherit_attributes(self, rw: &mut Rewriter, old: Self) {
+        rw.set_discardable(self, old.discardable(rw));
+        for name in ["doc", "library_call"] {
+            rw.set_attribute(self, name, old.attribute(rw, name));
+        }
+    }
+
     /// The op as a structured one.
     pub fn structured(self, ir: &Ir) -> StructuredOp {
         StructuredOp::of(ir, self).expect("linalg.generic is structured")

@@ -2,8 +2,8 @@
 
 use terrace_dialects_core::shaped::{self, slice_of};
 use terrace_dialects_core::{affine, tensor};
-use terrace_interfaces::{Folded, PatternSet, Slice, constant_value};
-use terrace_ir::{AffineExpr, DYNAMIC, Ir, List, Op, OpState, Rewriter, Rewritten, TypedOp, Value};
+use terrace_interfaces::{PatternSet, Slice, constant_value, reify_shape};
+use terrace_ir::{AffineExpr, Ir, List, Op, OpState, Rewriter, Rewritten, TypedOp, Value};
 
 use crate::linalg::{Copy as CopyOp, Fill, Pack, Transpose};
 
@@ -71,24 +71,10 @@ fn pack_of_fill(op: Pack, rw: &mut Rewriter) -> Option<Rewritten> {
 fn pad_of_fill(op: tensor::Pad, rw: &mut Rewriter) -> Option<Rewritten> {
     let fill = op.source(rw).defined_by::<Fill>(rw)?;
     is_same_scalar(rw, op.padding_value(rw)?, fill.value(rw)).then_some(())?;
-    let sizes = padded_sizes(rw, op);
+    let sizes = reify_shape(rw, op.result(rw))?;
     let empty = tensor::Empty::build(rw, &sizes, fill.value(rw).ty(rw)).result(rw);
     let new = Fill::build(rw, fill.value(rw), empty);
     Some(shaped::replace_with_cast(rw, op, new))
-}
-
-/// The sizes of the result of `op`, computed from its operands.
-pub(crate) fn padded_sizes(rw: &mut Rewriter, op: tensor::Pad) -> List<Folded> {
-    let (low, high, shape) = (op.mixed_low(rw), op.mixed_high(rw), op.result(rw).ty(rw).shape().unwrap_or_default());
-    let sum = AffineExpr::dim(0) + AffineExpr::dim(1) + AffineExpr::dim(2);
-    let size = |dimension: usize| match shape[dimension] {
-        DYNAMIC => {
-            let inner = shaped::dim_size(rw, op.source(rw), dimension);
-            affine::folded_expr(rw, sum, &[low[dimension], high[dimension], inner])
-        }
-        size => Folded::index(size),
-    };
-    (0..shape.len()).map(size).collect()
 }
 
 /// reshape(fill(v, x)) => fill(v, reshape(x))

@@ -5,9 +5,9 @@ mod fill;
 mod movement;
 mod relayout;
 
-pub(crate) use fill::{padded_sizes, populate as add_fill_patterns};
+pub(crate) use fill::populate as add_fill_patterns;
 use terrace_interfaces::PatternSet;
-use terrace_ir::{Op, Rewriter, Rewritten, TypedOp};
+use terrace_ir::{Op, Rewriter, Rewritten, Type, TypedOp, Value};
 
 use super::{Generic, StructuredOp};
 
@@ -28,8 +28,8 @@ pub(crate) fn add_structured_patterns(patterns: &mut PatternSet) {
 /// A structured op on a buffer without elements does nothing, if that leaves one of its loops empty.
 fn nest_over_empty_buffer(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let nest = StructuredOp::of(rw, op)?;
-    let is_empty = |ty: terrace_ir::Type| ty.is_memref() && ty.shape().is_some_and(|shape| shape.contains(&0));
-    let is_read = |(position, operand): (usize, terrace_ir::Value)| {
+    let is_empty = |ty: Type| ty.is_memref() && ty.shape().is_some_and(|shape| shape.contains(&0));
+    let is_read = |(position, operand): (usize, Value)| {
         let indices =
             || nest.indexing_maps(rw)[position].results().iter().zip(operand.ty(rw).shape().unwrap_or_default());
         is_empty(operand.ty(rw)) && indices().any(|(index, &size)| size == 0 && !index.is_constant())

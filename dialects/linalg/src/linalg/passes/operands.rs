@@ -78,7 +78,7 @@ fn drop_operands(generic: Generic, rw: &mut Rewriter, with_outputs: bool) -> Opt
         let yielded = op.clone_body_with(rw, &elements, &mut read_counter);
         kept[kept_inputs..].iter().map(|operand| yielded[operand - input_count]).collect()
     });
-    rw.set_discardable(new, op.discardable(rw));
+    new.inherit_attributes(rw, generic);
     let result = |operand| match new_position(operand) {
         Some(position) => new.result(rw, position - kept_inputs),
         None => accesses[operand].value,

@@ -116,9 +116,10 @@ type LoopRole = (bool, Vec<(usize, usize, i64)>);
 
 /// The roles of the loops, sorted, if all indices are sums of scaled counters. Operands are numbered as in `operands`.
 fn loop_roles(ir: &Ir, op: StructuredOp, operands: &[usize]) -> Option<Vec<LoopRole>> {
+    let maps = Some(op.indexing_maps(ir)).filter(|maps| maps.len() == operands.len())?;
     let mut roles: Vec<LoopRole> =
         op.iterator_types(ir).iter().map(|&kind| (kind == IteratorType::Reduction, vec![])).collect();
-    for (operand, map) in pick(&op.indexing_maps(ir), operands).into_iter().enumerate() {
+    for (operand, map) in pick(&maps, operands).into_iter().enumerate() {
         for (dimension, &index) in map.results().iter().enumerate() {
             let mut terms: Vec<AffineExpr> = vec![index];
             while let Some(term) = terms.pop() {

@@ -4,10 +4,9 @@ mod nests;
 mod slices;
 
 pub use nests::drop_unit_dims;
-use terrace_dialects_base::arith;
 use terrace_dialects_core::shaped::{self, Reassociation};
 use terrace_dialects_core::{memref, tensor};
-use terrace_interfaces::{Folded, PatternSet, constant_int, reify_size};
+use terrace_interfaces::{Folded, PatternSet};
 use terrace_ir::{DYNAMIC, List, Op, Rewriter, Rewritten, Type, TypedOp, Value};
 use terrace_passes::{
     FrozenPatterns, GreedyConfig, PassContext, PassRegistry, WalkOrder, apply_patterns_greedily, apply_patterns_once,
@@ -59,15 +58,7 @@ pub fn add_unit_dim_cleanup_patterns(patterns: &mut PatternSet, reduction: RankR
     canonicalize::add_fill_patterns(patterns);
     add_canonicalizations(patterns, &tensor::DIALECT, &[tensor::Empty::NAME, "cast_of_empty", "dim_of_empty"]);
     add_empty_tensor_patterns(patterns);
-    patterns.add(dim_of_result);
-}
-
-/// dim(op(…), i) => what the op computes that size from.
-fn dim_of_result(op: tensor::Dim, rw: &mut Rewriter) -> Option<Rewritten> {
-    let dimension = usize::try_from(constant_int(rw, op.index(rw))?).ok()?;
-    let size = reify_size(rw, op.source(rw), dimension)?;
-    let size = arith::index_value(rw, size);
-    Some(rw.replace(op, size))
+    shaped::add_dim_patterns(patterns);
 }
 
 /// Joins each dropped dimension to the kept one before it, or else to the first.

@@ -83,6 +83,6 @@ pub(super) fn read_destination_as_input(generic: Generic, rw: &mut Rewriter) -> 
         read.iter().zip(&all[input_count..]).for_each(|(&init, &element)| elements[init] = element);
         op.clone_body_with(rw, &elements, &mut read_counter)
     });
-    rw.set_discardable(new, op.discardable(rw));
+    new.inherit_attributes(rw, generic);
     Some(rw.replace(op, new))
 }

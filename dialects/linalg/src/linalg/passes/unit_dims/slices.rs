@@ -2,11 +2,10 @@
 
 use terrace_dialects_core::shaped::{self, Reassociation, drop_dims, slice_of};
 use terrace_dialects_core::tensor;
-use terrace_interfaces::{Folded, PatternSet};
+use terrace_interfaces::{Folded, PatternSet, reify_shape};
 use terrace_ir::{InsertionPoint, List, Op, OpState, Rewriter, Rewritten, Type, TypedOp};
 
 use super::{RankReduction, expand_units, groups_without};
-use crate::linalg::canonicalize::padded_sizes;
 use crate::linalg::decompose::hoisted_padding;
 
 pub(super) fn populate(patterns: &mut PatternSet) {
@@ -65,7 +64,7 @@ pub(super) fn drop_unit_pad_dims(op: tensor::Pad, rw: &mut Rewriter, reduction: 
     pad.set_nofold(rw, op.nofold(rw));
     let mut dest = op.result(rw);
     if reduction == RankReduction::Slices {
-        let sizes = padded_sizes(rw, op);
+        let sizes = reify_shape(rw, dest).expect("a pad knows its sizes");
         dest = tensor::Empty::build(rw, &sizes, ty.element_or_self()).result(rw);
     }
     let restored = reduction.restore(rw, pad.result(rw), dest, &dropped);
