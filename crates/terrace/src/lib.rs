@@ -84,3 +84,7 @@ struct AnalysesManual;
 #[doc = include_str!("../../../docs/attributes.md")]
 #[doc = include_str!("../../../docs/conversion.md")]
 struct RewritingManuals;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/interfaces.md")]
+struct InterfacesManual;
