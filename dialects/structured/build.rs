@@ -1,5 +1,9 @@
 //! Generates the typed ops of each dialect from its IRDL file.
 
 fn main() {
-    terrace_irdl_build::generate(&["src/vector/vector.irdl"]);
+    terrace_irdl_build::generate(&[
+        "src/complex/complex.irdl",
+        "src/ml_program/ml_program.irdl",
+        "src/vector/vector.irdl",
+    ]);
 }

@@ -41,7 +41,15 @@ pub trait CopyLike: Send + Sync {
     /// The buffer that is written.
     fn copy_target(&self, ir: &Ir, op: Op) -> Value;
 }
-interface!(CopyLike);
+interface!(CopyLike, verify = verify_copy);
+
+fn verify_copy(model: &dyn CopyLike, ir: &Ir, op: Op) -> Result<(), Diagnostic> {
+    let (source, target) = (model.copy_source(ir, op).ty(ir), model.copy_target(ir, op).ty(ir));
+    if source.is_shaped() && target.is_shaped() && !terrace_ir::shapes_compatible(source, target) {
+        return Err(op.error(ir, format!("copies '{source}' to '{target}', which has another shape")));
+    }
+    Ok(())
+}
 
 /// An op whose result is one of two operands, by a condition.
 pub trait SelectLike: Send + Sync {

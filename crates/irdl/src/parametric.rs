@@ -48,7 +48,7 @@ pub(crate) fn define(
         definition.syntax.as_ref().map(|name| scope.hook(&scope.natives.parameter_syntaxes, "syntax", name));
     let syntax = match native_syntax.transpose()?.flatten() {
         Some(&syntax) => syntax,
-        None => Box::leak(Box::new(ParameterFormat::compile(&compiler)?)),
+        None => Box::leak(Box::new(ParameterFormat::compile(&compiler, def.is_type())?)),
     };
     let native =
         definition.verifier.as_ref().map(|name| scope.hook(&scope.natives.parameter_verifiers, "verifier", name));

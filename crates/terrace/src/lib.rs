@@ -51,7 +51,7 @@ pub mod dialects {
     pub use terrace_dialects_irdl::irdl;
     pub use terrace_dialects_linalg::linalg;
     pub use terrace_dialects_meta::pdl;
-    pub use terrace_dialects_structured::vector;
+    pub use terrace_dialects_structured::{complex, ml_program, vector};
 }
 
 /// What a dialect conversion needs.

@@ -48,7 +48,7 @@ struct Leaves<'a, 'c> {
 
 impl ParameterFormat {
     /// With no format, or one that needs a native directive which the dialect does without, the parameters are listed in angle brackets.
-    pub fn compile(compiler: &Compiler) -> Result<Self, Diagnostic> {
+    pub fn compile(compiler: &Compiler, is_type: bool) -> Result<Self, Diagnostic> {
         let (scope, definition) = (compiler.scope, compiler.definition);
         let parse =
             |format: &'static Text| syntax::parse(&format.text).map_err(|problem| located(scope, format, problem));
@@ -77,6 +77,13 @@ impl ParameterFormat {
         let mut leaves = Leaves { compiler, is_spelt: vec![false; parameters.len()], parameters };
         let elements = elements::compile(&mut leaves, &parse(format)?);
         let elements = elements.map_err(|problem| located(compiler.scope, format, problem))?;
+        // The type of an attribute that its format leaves out is filled in from what follows the attribute.
+        if let Some(own_type) =
+            leaves.parameters.iter_mut().find(|one| one.name == "type" && !leaves.is_spelt[one.number] && !is_type)
+        {
+            (own_type.absent, leaves.is_spelt[own_type.number]) =
+                (Some(Attribute::of_type(terrace_ir::Type::none())), true);
+        }
         match leaves.parameters.iter().find(|parameter| !leaves.is_spelt[parameter.number]) {
             Some(missing) => {
                 Err(compiler.scope.error(format.position, format!("this format leaves out '${}'", missing.name)))

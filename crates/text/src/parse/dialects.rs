@@ -62,7 +62,17 @@ impl<'a> AttrParser<'a> {
         let item = self.parse_dialect_item(false)?;
         let written = self.parse_optional_colon_type()?;
         let attr = match item {
-            Item::Defined(def, parameters) => Attribute::dialect(def, &parameters),
+            Item::Defined(def, mut parameters) => {
+                let own_type = def
+                    .parameter_names()
+                    .iter()
+                    .zip(&mut parameters)
+                    .find(|(name, value)| **name == "type" && value.as_type().is_some_and(Type::is_none));
+                if let (Some((_, slot)), Some(ty)) = (own_type, written.or(given)) {
+                    *slot = Attribute::of_type(ty);
+                }
+                Attribute::dialect(def, &parameters)
+            }
             Item::Opaque { dialect, text } => Attribute::opaque(dialect, text, written.or(given)),
         };
         attr.verify().map_err(|message| self.error_at(position, message))?;

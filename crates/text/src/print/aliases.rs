@@ -60,6 +60,11 @@ fn printed_parts(item: Child) -> Vec<Child> {
         Some(_) => AttrPrinter::default().with_hooks(&mut parts).alias_definition(item),
         None => item.for_each_child(|part| parts.0.push(part)),
     }
+    if let Child::Location(location) = item
+        && matches!(location.kind(), terrace_ir::LocationKind::Name { .. })
+    {
+        parts.0.retain(|&part| part != Child::Location(terrace_ir::Location::unknown()));
+    }
     parts.0
 }
 

@@ -172,7 +172,10 @@ impl<'a> OpPrinter<'a> {
         self.value(argument);
         self.text(": ");
         self.type_of(argument);
-        self.optional_dictionary(attributes);
+        // MLIR makes no alias for what appears only here.
+        if self.survey.is_none() {
+            self.optional_dictionary(attributes);
+        }
         self.argument_location(argument);
     }
 

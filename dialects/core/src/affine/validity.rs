@@ -65,11 +65,18 @@ pub(super) struct Roles {
     known: FxHashMap<Value, Role>,
     /// Values that are judged as if others stood in their place.
     stand_ins: FxHashMap<Value, Value>,
+    /// Whether an unknown op counts as pure, which a verifier may assume and a rewrite may not.
+    is_lenient: bool,
 }
 
 impl Roles {
     pub fn new(scope: Option<Region>) -> Self {
-        Self { scope, known: FxHashMap::default(), stand_ins: FxHashMap::default() }
+        Self { scope, known: FxHashMap::default(), stand_ins: FxHashMap::default(), is_lenient: false }
+    }
+
+    /// The roles that values may have, given that an unknown op may be pure.
+    pub fn lenient(scope: Option<Region>) -> Self {
+        Self { is_lenient: true, ..Self::new(scope) }
     }
 
     /// Judges the first value of each pair as if it were replaced by the second.
@@ -131,7 +138,7 @@ impl Roles {
         } else if let Some(size) = op.interface::<dyn ShapedDim>(ir) {
             self.size_rule(ir, size.shaped_value(ir, op), size.dimension(ir, op).constant_int(ir))
                 .unwrap_or(Rule::Is(Role::None))
-        } else if is_pure(ir, op) {
+        } else if is_pure(ir, op) || (self.is_lenient && !op.def(ir).is_registered()) {
             Rule::Least(op.operands(ir), Role::None)
         } else {
             Rule::Is(Role::None)

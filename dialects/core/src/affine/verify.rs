@@ -203,7 +203,8 @@ pub(super) struct OperandRoles;
 impl VerifyWithMemo for OperandRoles {
     fn verify(&self, ir: &Ir, op: Op, memo: &mut Memo) -> Verdict {
         let scope = possible_scope(ir, op);
-        let roles = memo.get::<FxHashMap<Option<Region>, Roles>>().entry(scope).or_insert_with(|| Roles::new(scope));
+        let roles =
+            memo.get::<FxHashMap<Option<Region>, Roles>>().entry(scope).or_insert_with(|| Roles::lenient(scope));
         let Some((value, needed)) = misplaced_operand(ir, op, roles) else { return Ok(()) };
         let (noun, rule) = match needed {
             Role::Symbol => ("symbol", "a symbol is an index that cannot change within its affine scope"),
