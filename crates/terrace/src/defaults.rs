@@ -18,6 +18,7 @@ pub fn default_context() -> Context {
     for &dialect in crates.into_iter().flatten() {
         context.register(dialect);
     }
+    terrace_dialects_bufferization::attach_models(&mut context);
     context
 }
 
@@ -26,6 +27,7 @@ pub fn default_passes() -> PassRegistry {
     let mut registry = PassRegistry::new();
     terrace_passes::register_passes(&mut registry);
     terrace_dialects_base::register_passes(&mut registry);
+    terrace_dialects_bufferization::register_passes(&mut registry);
     terrace_dialects_core::register_passes(&mut registry);
     terrace_dialects_irdl::register_passes(&mut registry);
     terrace_dialects_linalg::register_passes(&mut registry);

@@ -43,6 +43,11 @@ pub mod irdl {
     pub use terrace_irdl::*;
 }
 
+/// One-shot bufferization, and the interface by which an op takes part in it.
+pub mod bufferize {
+    pub use terrace_dialects_bufferization::one_shot::*;
+}
+
 /// The built-in dialects, each with its typed ops.
 pub mod dialects {
     pub use terrace_dialects_base::{arith, builtin, cf, dlti, func, index, math, ub};

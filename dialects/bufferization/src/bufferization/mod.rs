@@ -8,6 +8,8 @@ mod interpret;
 mod models;
 mod verify;
 
+pub(crate) use conversions::{cast_or_copy, dynamic_sizes};
+pub(crate) use deallocs::populate as add_dealloc_patterns;
 use terrace_dialects_base::arith;
 use terrace_dialects_core::{memref, tensor};
 use terrace_interfaces::{Canonicalize, InlineAnywhere, Inliner};
