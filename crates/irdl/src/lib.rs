@@ -23,7 +23,10 @@ pub use constraint::builtins::scalar_type;
 pub use constraint::{CustomArguments, Datum};
 pub use control_flow::InlineUnlessBound;
 pub use format::{Directive, DirectiveArgument, ParameterDirective, parse_index_list, print_index_list};
-pub use load::{Scrutiny, load_dialects, load_syntax, missing_hooks, parse_dialects, syntax_of};
+pub use load::{
+    Scrutiny, load_dialects, load_syntax, missing_hooks, parse_dialects, standard_constraints, standard_traits,
+    syntax_of,
+};
 pub use natives::{ListedArgument, Natives};
 pub use parametric::ParameterSyntax;
 pub use static_dialect::{Source, StaticDialect};

@@ -8,8 +8,8 @@ use terrace_interfaces::{
     RegionTerminator, SelectLike, ShapedDim, Slice, ViewLike,
 };
 use terrace_ir::{
-    Attribute, Diagnostic, FunctionType, Group, InterfaceId, Ir, List, Model, Models, Name, Op, OpState, Rewriter,
-    SymbolUser, Type, Value,
+    Attribute, Diagnostic, FunctionType, Group, Ir, List, Model, Models, Name, Op, OpState, Rewriter, SymbolUser, Type,
+    Value,
 };
 use terrace_irdl_syntax::{Expr, ExprKind, Text};
 use terrace_text::{AsmNames, Namer};
@@ -283,7 +283,7 @@ impl Compiler<'_> {
                 ])))
             }
             (_, []) => {
-                models.promise(InterfaceId::named(name));
+                self.scope.promise(name, models);
                 return Ok(());
             }
             _ => {

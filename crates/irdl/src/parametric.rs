@@ -32,6 +32,29 @@ struct Behavior {
     roles: Roles,
     native: Option<ParameterVerifier>,
     syntax: &'static dyn ParameterSyntax,
+    is_verbatim: bool,
+}
+
+/// Stands in for a native syntax that the dialect does without: the text in brackets is kept as it is,
+/// after the parameters. These are all absent, except for the type of a typed attribute.
+struct Verbatim(&'static ParametricDef);
+
+impl ParameterSyntax for Verbatim {
+    fn parse(&self, parser: &mut AttrParser) -> ParseResult<Vec<Attribute>> {
+        let (names, text) = (self.0.parameter_names(), parser.parse_optional_bracketed_text()?);
+        let mut parameters = vec![Attribute::unit(); names.len()];
+        if let Some(number) = names.iter().position(|name| *name == "type" && !self.0.is_type())
+            && let Some(ty) = parser.parse_optional_colon_type()?
+        {
+            parameters[number] = Attribute::of_type(ty);
+        }
+        parameters.extend(text.map(|text| Attribute::string(&text)));
+        Ok(parameters)
+    }
+
+    fn print(&self, printer: &mut AttrPrinter, parameters: &[Attribute]) {
+        printer.text(parameters.get(self.0.parameter_names().len()).and_then(|text| text.as_str()).unwrap_or_default());
+    }
 }
 
 struct Parses(&'static dyn ParameterSyntax);
@@ -46,21 +69,18 @@ pub(crate) fn define(
     let relations = compiler.relations()?;
     let native_syntax =
         definition.syntax.as_ref().map(|name| scope.hook(&scope.natives.parameter_syntaxes, "syntax", name));
-    let syntax = match native_syntax.transpose()?.flatten() {
-        Some(&syntax) => syntax,
-        None => Box::leak(Box::new(ParameterFormat::compile(&compiler, def.is_type())?)),
+    let syntax = match native_syntax.transpose()? {
+        Some(native) => native.copied(),
+        None => ParameterFormat::compile(&compiler, def.is_type())?.map(|format| &*Box::leak(Box::new(format)) as _),
     };
+    let is_verbatim = syntax.is_none();
+    let syntax = syntax.unwrap_or_else(|| Box::leak(Box::new(Verbatim(def))));
     let native =
         definition.verifier.as_ref().map(|name| scope.hook(&scope.natives.parameter_verifiers, "verifier", name));
     let roles = Roles::compile(&compiler, def.is_type())?;
     let checker = Checker::new(scope, Box::leak(Box::new(compiler.signature)), relations);
-    def.set_behavior(Box::new(Behavior {
-        def,
-        checker,
-        roles,
-        native: native.transpose()?.flatten().copied(),
-        syntax,
-    }));
+    let native = native.transpose()?.flatten().copied();
+    def.set_behavior(Box::new(Behavior { def, checker, roles, native, syntax, is_verbatim }));
     models.attach(&Model::owned::<dyn ParametricSyntax>(Box::new(Parses(syntax))));
     Ok(())
 }
@@ -83,6 +103,9 @@ impl ParametricBehavior for Behavior {
     }
 
     fn verify(&self, parameters: &[Attribute]) -> Result<(), String> {
+        if self.is_verbatim {
+            return Ok(());
+        }
         let (name, count) = (self.def.full_name(), self.def.parameter_names().len());
         if parameters.len() != count {
             return Err(format!("'{name}' takes {count} parameters, not {}", parameters.len()));

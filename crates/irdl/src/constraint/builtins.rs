@@ -3,7 +3,7 @@
 use terrace_ir::{Attribute, AttributeKind, FloatFormat, Signedness, Type};
 
 use super::Datum;
-use super::functions::{complex_element, complex_of, element_type, type_of};
+use super::functions::{complex_element, complex_of, element_count, element_type, type_of};
 
 pub(crate) type Projection = fn(&[Datum]) -> Option<Datum>;
 
@@ -15,6 +15,8 @@ pub(crate) enum Arguments {
     Parts(&'static [Projection]),
     /// One constraint for all members.
     Members,
+    /// One value, which is not tested.
+    Hint,
 }
 
 pub(crate) struct Builtin {
@@ -81,6 +83,7 @@ fn is_string(attribute: Attribute) -> bool {
 
 pub(crate) static BUILTINS: &[Builtin] = &[
     plain("AnyType", |x, _| x.as_type().is_some()),
+    Builtin { name: "BuiltAs", test: |_, _| true, arguments: Arguments::Hint, build: Some(itself) },
     plain("IntegerType", |x, _| ty(x, Type::is_integer)),
     plain("SignlessInteger", |x, _| ty(x, Type::is_signless_integer)),
     plain("SignedInteger", |x, _| ty(x, |ty| ty.signedness() == Some(Signedness::Signed))),
@@ -109,6 +112,10 @@ pub(crate) static BUILTINS: &[Builtin] = &[
     sequence("TupleOf", |x, _| ty(x, |ty| ty.as_tuple().is_some())),
     numeric("Rank", |x, ranks| rank(x).is_some_and(|rank| ranks.contains(&rank))),
     numeric("MinRank", |x, least| rank(x).is_some_and(|rank| rank >= least[0])),
+    numeric("Shape", |x, sizes| x.own_type().and_then(Type::shape) == Some(sizes)),
+    numeric("ElementCount", |x, counts| {
+        element_count(&[x]).and_then(Datum::as_int).is_some_and(|count| counts.contains(&count))
+    }),
     plain("StaticShape", |x, _| x.own_type().is_some_and(Type::has_static_shape)),
     plain("Strided", |x, _| ty(x, |ty| ty.strides_and_offset().is_some())),
     plain("Scalable", |x, _| ty(x, Type::is_scalable)),

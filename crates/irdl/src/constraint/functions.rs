@@ -20,7 +20,7 @@ static FUNCTIONS: &[(&str, usize, Plain)] = &[
     ("shape", 1, shape),
     ("rank", 1, |x| on_shape(x[0], |shape| Some(Datum::Int(shape.len() as i64)))),
     ("dim", 2, |x| on_shape(x[0], |shape| index(&[Datum::Ints(shape), x[1]]))),
-    ("element_count", 1, |x| on_shape(x[0], |shape| reduce(Datum::Ints(shape), 1, i64::checked_mul))),
+    ("element_count", 1, element_count),
     ("dynamic_dims", 1, dynamic_dims),
     ("bit_width", 1, |x| {
         Some(x[0].own_type()?.element_or_self().bit_width().map_or(Datum::Unknown, |bits| Datum::Int(bits.into())))
@@ -90,6 +90,10 @@ fn on_shape(shaped: Datum, compute: impl Fn(&'static [i64]) -> Option<Datum>) ->
         Datum::Ints(shape) => compute(shape),
         unknown => Some(unknown),
     }
+}
+
+pub(crate) fn element_count(x: &[Datum]) -> Option<Datum> {
+    on_shape(x[0], |shape| reduce(Datum::Ints(shape), 1, i64::checked_mul))
 }
 
 fn dynamic_dims(x: &[Datum]) -> Option<Datum> {

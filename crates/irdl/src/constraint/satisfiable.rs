@@ -24,8 +24,8 @@ static SAMPLES: LazyLock<Vec<Datum>> = LazyLock::new(|| {
 });
 
 /// The builtin constraints without numbers that tell members of one class apart.
-const FINER: [&str; 7] =
-    ["PoisonAttr", "StaticShape", "Strided", "Scalable", "PowerOfTwo", "TypedAttr", "ElementsAttr"];
+const FINER: [&str; 8] =
+    ["BuiltAs", "PoisonAttr", "StaticShape", "Strided", "Scalable", "PowerOfTwo", "TypedAttr", "ElementsAttr"];
 
 /// False if nothing meets `constraint`, or no type does although one must.
 pub(crate) fn may_be_met(constraint: &Constraint, needs_type: bool, slot_count: usize) -> bool {

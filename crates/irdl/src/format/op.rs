@@ -108,14 +108,20 @@ struct Leaves<'a, 'c> {
 }
 
 impl OpFormat {
-    /// `None` if it needs a native directive that the dialect does without.
+    /// `None` if it needs a native directive or type inference that the dialect does without.
     pub fn compile(compiler: &Compiler, format: &'static Text, schema: &OpSchema) -> Result<Option<Self>, Diagnostic> {
         let (scope, leaves) = (compiler.scope, Leaves { compiler, schema, seen: Vec::new(), members: Vec::new() });
         let compile = |nodes: Vec<Node>| {
             let is_complete = has_directives(scope, format, &nodes, &scope.natives.directives)?;
             is_complete.then(|| leaves.compile(nodes).map_err(|problem| located(scope, format, problem))).transpose()
         };
-        syntax::parse(&format.text).map_err(|problem| located(scope, format, problem)).and_then(compile)
+        let lacks_inference = |compiled: &Self| {
+            compiled.infers_natively
+                && !schema.models.implements(terrace_ir::InterfaceId::named("InferType"))
+                && scope.does_without("InferType")
+        };
+        let nodes = syntax::parse(&format.text).map_err(|problem| located(scope, format, problem))?;
+        compile(nodes).map(|compiled| compiled.filter(|compiled| !lacks_inference(compiled)))
     }
 
     pub fn finish(self, signature: &'static Signature) -> BoundFormat {

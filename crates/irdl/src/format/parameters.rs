@@ -47,17 +47,18 @@ struct Leaves<'a, 'c> {
 }
 
 impl ParameterFormat {
-    /// With no format, or one that needs a native directive which the dialect does without, the parameters are listed in angle brackets.
-    pub fn compile(compiler: &Compiler, is_type: bool) -> Result<Self, Diagnostic> {
+    /// With no format, the parameters are listed in angle brackets.
+    /// `None` if the format needs a native directive that the dialect does without.
+    pub fn compile(compiler: &Compiler, is_type: bool) -> Result<Option<Self>, Diagnostic> {
         let (scope, definition) = (compiler.scope, compiler.definition);
         let parse =
             |format: &'static Text| syntax::parse(&format.text).map_err(|problem| located(scope, format, problem));
-        let written = match &definition.format {
-            Some(format) if has_directives(scope, format, &parse(format)?, &scope.natives.parameter_directives)? => {
-                Some(format)
-            }
-            _ => None,
-        };
+        let written = definition.format.as_ref();
+        if let Some(format) = written
+            && !has_directives(scope, format, &parse(format)?, &scope.natives.parameter_directives)?
+        {
+            return Ok(None);
+        }
         let parameter = |slot: &crate::load::Slot| {
             let Role::Property(number) = slot.role else { return None };
             let notation = Notation::of(slot.constraint());
@@ -88,7 +89,7 @@ impl ParameterFormat {
             Some(missing) => {
                 Err(compiler.scope.error(format.position, format!("this format leaves out '${}'", missing.name)))
             }
-            None => Ok(Self { elements, parameters: leaves.parameters }),
+            None => Ok(Some(Self { elements, parameters: leaves.parameters })),
         }
     }
 }

@@ -29,6 +29,8 @@ pub(crate) struct Compiler<'a> {
     pub signature: Signature,
     find: Resolver<'a>,
     nodes: Cell<usize>,
+    /// Whether an odd number of `Not`s stands around what is being compiled.
+    is_negated: Cell<bool>,
 }
 
 /// Where an expression stands: in the definition itself, or in the body of an alias.
@@ -42,7 +44,14 @@ struct Frame<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(scope: &'static Scope, find: Resolver<'a>, definition: &'static Definition) -> Self {
-        Self { scope, definition, signature: Signature::default(), find, nodes: Cell::new(0) }
+        Self {
+            scope,
+            definition,
+            signature: Signature::default(),
+            find,
+            nodes: Cell::new(0),
+            is_negated: Cell::new(false),
+        }
     }
 
     fn top(&self) -> Frame<'static> {
@@ -158,7 +167,7 @@ impl<'a> Compiler<'a> {
                 "constraint",
                 &Text { text: local.into(), position: written.position },
             )?;
-            return Ok(test.map_or(Constraint::Any, |&test| Constraint::Native(test, parts)));
+            return Ok(test.map_or_else(|| self.lenient(), |&test| Constraint::Native(test, parts)));
         }
         let ExprKind::Name(sigil, name, arguments) = &written.kind else {
             return self.term_in(written, frame).map(Constraint::Equals);
@@ -198,7 +207,12 @@ impl<'a> Compiler<'a> {
             ("Any" | "AnyAttr", 0) => Ok(Constraint::Any),
             ("AnyOf", 1..) => parts().map(Constraint::AnyOf),
             ("And" | "AllOf", 1..) => parts().map(Constraint::All),
-            ("Not", 1) => Ok(Constraint::Not(Box::new(self.constraint_in(&arguments[0], frame)?))),
+            ("Not", 1) => {
+                let outer = self.is_negated.replace(!self.is_negated.get());
+                let inner = self.constraint_in(&arguments[0], frame);
+                self.is_negated.set(outer);
+                Ok(Constraint::Not(Box::new(inner?)))
+            }
             ("AnyOf" | "And" | "AllOf" | "Not", _) => {
                 Err(frame.scope.error(written.position, format!("'{name}' has the wrong number of arguments")))
             }
@@ -209,6 +223,11 @@ impl<'a> Compiler<'a> {
                 None => self.term_in(written, frame).map(Constraint::Equals),
             },
         }
+    }
+
+    /// What stands for a missing hook: whichever answer lets the whole constraint accept.
+    fn lenient(&self) -> Constraint {
+        if self.is_negated.get() { Constraint::Not(Box::new(Constraint::Any)) } else { Constraint::Any }
     }
 
     fn builtin(&self, builtin: &'static Builtin, written: &'static Expr, frame: &Frame) -> Result<Constraint> {
@@ -225,7 +244,7 @@ impl<'a> Compiler<'a> {
                 }
             }
             Arguments::Parts(projections) => check_count(written, frame, projections.len())?,
-            Arguments::Members => check_count(written, frame, 1)?,
+            Arguments::Members | Arguments::Hint => check_count(written, frame, 1)?,
         }
         if numbers.is_empty() {
             parts = written.children().iter().map(|part| self.constraint_in(part, frame)).collect::<Result<_>>()?;
@@ -308,11 +327,7 @@ impl<'a> Compiler<'a> {
         let truth = || name.parse().ok().map(Datum::Bool);
         scalar_type(name).map(Datum::Type).or_else(truth).map(Term::Constant).ok_or_else(|| {
             let slots = self.signature.slots.iter().map(|slot| slot.name());
-            let standard = BUILTINS
-                .iter()
-                .map(|builtin| builtin.name)
-                .chain(PRELUDE_SCOPE.names())
-                .chain(["Any", "AnyOf", "And", "Not"]);
+            let standard = standard_constraints().map(|known| -> &str { known });
             let hint = suggestion(local, slots.chain(home.names()).chain(standard).filter(|known| *known != local));
             frame.scope.error(written.position, format!("unknown name '{name}'{hint}"))
         })
@@ -367,6 +382,11 @@ impl<'a> Compiler<'a> {
     fn empty_slots(&self) -> Slots {
         Slots::from_elem(None, self.signature.slots.len())
     }
+}
+
+/// The names of the constraints that every dialect can use.
+pub fn standard_constraints() -> impl Iterator<Item = &'static str> {
+    BUILTINS.iter().map(|builtin| builtin.name).chain(PRELUDE_SCOPE.names()).chain(["Any", "AnyOf", "And", "Not"])
 }
 
 static ANY: LazyLock<Expr> = LazyLock::new(|| Expr::name("Any", Default::default()));

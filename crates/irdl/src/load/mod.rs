@@ -15,8 +15,10 @@ use terrace_irdl_syntax::{Definition, Dialect, Text};
 use crate::enums::EnumDef;
 use crate::{Natives, parametric};
 pub(crate) use expression::Compiler;
+pub use expression::standard_constraints;
 pub(crate) use scope::{Scope, suggestion};
 pub(crate) use signature::{Role, Signature, Slot};
+pub use traits::standard_traits;
 
 /// Finds the dialects that a definition refers to.
 pub(crate) type Resolver<'a> = &'a dyn Fn(&str) -> Option<&'static DialectDef>;
@@ -113,7 +115,8 @@ fn load_dialect(mut scope: Scope, find: Resolver) -> Result<&'static DialectDef,
             .interfaces
             .iter()
             .filter_map(|listed| listed.head())
-            .for_each(|name| models.promise(InterfaceId::named(name)));
+            .for_each(|name| scope.promise(name, &mut models));
+        scope.note_missing_models(definition, &models);
         schema.parametrics.push(ParametricEntry::new(def, models, docs(definition)));
     }
     discardable::define(scope, find, &mut schema.models)?;
@@ -141,6 +144,23 @@ fn is_missing(dialect: &DialectDef, subject: &str) -> bool {
 }
 
 impl Scope {
+    /// Using a promised interface that has no model is an error, so a dialect that can do without makes no promise.
+    pub fn promise(&self, interface: &str, models: &mut Models) {
+        if !self.syntax.has_optional_hooks {
+            models.promise(InterfaceId::named(interface));
+        }
+    }
+
+    /// Counts the interfaces that `definition` lists and `models` lacks among the missing hooks.
+    fn note_missing_models(&self, definition: &Definition, models: &Models) {
+        let listed = definition.interfaces.iter().filter(|_| self.syntax.has_optional_hooks);
+        for name in listed.filter_map(|listed| listed.head()) {
+            if !models.implements(InterfaceId::named(name)) {
+                self.does_without(name);
+            }
+        }
+    }
+
     fn native_models(&self, subject: &str) -> Models {
         let mut models = Models::default();
         self.natives.models.get(subject).into_iter().flatten().for_each(|model| models.attach(model));

@@ -51,6 +51,7 @@ pub(super) fn define(mut compiler: Compiler) -> Result<&'static OpDef, Diagnosti
     if !has_native_inference && let Some(declared) = DeclaredTypes::new(signature) {
         schema.models.attach(&Model::owned::<dyn InferType>(Box::new(declared)));
     }
+    scope.note_missing_models(definition, &schema.models);
     schema.invariants.insert(0, Box::new(Checker::new(scope, signature, relations)));
     Ok(OpDef::define(name, schema))
 }

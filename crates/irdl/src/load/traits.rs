@@ -50,6 +50,12 @@ const MARKERS: [&str; 8] = [
     "Tensorizable",
 ];
 
+/// The names of the traits that every dialect can use.
+pub fn standard_traits() -> impl Iterator<Item = &'static str> {
+    let typed = LISTED.iter().map(|entry| entry.0).chain(IMPLICIT.iter().map(|entry| entry.0));
+    Trait::NAMES.iter().copied().chain(MARKERS).chain(IMPLIED.map(|entry| entry.0)).chain(typed).chain(["HasParent"])
+}
+
 /// The name of a listed trait, and those of the traits that it implies.
 pub(super) fn implied_traits(listed: &Expr) -> impl Iterator<Item = &str> {
     let implied =
@@ -112,9 +118,9 @@ impl Compiler<'_> {
             "SingleBlockImplicitTerminator" => 1..=1,
             "ConstantLike" => 0..=1,
             _ if plain().any(|known| known == name) => 0..=0,
+            _ if self.scope.does_without(name) => 0..=usize::MAX,
             _ => {
-                let typed = LISTED.iter().map(|entry| entry.0).chain(IMPLICIT.iter().map(|entry| entry.0));
-                let hint = suggestion(name, plain().chain(typed).chain(["HasParent"]));
+                let hint = suggestion(name, plain().chain(standard_traits().map(|known| -> &str { known })));
                 return Err(self.scope.error(listed.position, format!("unknown trait '{listed}'{hint}")));
             }
         };

@@ -94,3 +94,25 @@ fn a_convolution_needs_no_code() {
     assert_eq!(convolve("tensor<1x4x99x4xf32>"), "valid");
     assert!(convolve("tensor<1x5x99x4xf32>").ends_with("stride[0], dilation[0]>, but got 5 and 4"));
 }
+
+#[test]
+fn a_missing_hook_accepts_under_any_number_of_negations() {
+    for constraint in ["Not<custom<wet>()>", "Not<Not<custom<wet>()>>", "Not<AnyOf<f32, And<i8, custom<wet>()>>>"] {
+        let context = crate::load(&format!("irdl.OptionalHooks irdl.Operation a {{ irdl.Results (r: {constraint}) }}"));
+        assert!(crate::last_line(&context, "%0 = \"d.a\"() : () -> i8", true).is_ok(), "{constraint}");
+    }
+}
+
+#[test]
+fn a_type_that_is_not_written_is_the_one_it_is_built_as() {
+    let context = crate::load(
+        r#"irdl.Operation a {
+          irdl.Results (r: And<ElementCount<4>, Not<Shape<4, 1>>, BuiltAs<parse("vector<4xi8>")>>) irdl.Format "attr-dict"
+        }"#,
+    );
+    let generic = |ty| format!("%0 = \"d.a\"() : () -> vector<{ty}>");
+    assert_eq!(crate::last_line(&context, "%0 = d.a", true), Ok(generic("4xi8")));
+    assert!(crate::last_line(&context, &generic("2x2xi8"), true).is_ok());
+    assert!(crate::last_line(&context, &generic("4x1xi8"), true).is_err());
+    assert!(crate::last_line(&context, &generic("3xi8"), true).is_err());
+}

@@ -38,6 +38,17 @@ impl<'a> AttrParser<'a> {
         attr.verify().map(|()| attr).map_err(|message| self.error_at(position, message))
     }
 
+    /// `<…>` or `[…]` as it is written, with its brackets, if one of the two is next.
+    pub fn parse_optional_bracketed_text(&mut self) -> ParseResult<Option<Name>> {
+        if !self.at(Token::Less) && !self.at(Token::LSquare) {
+            return Ok(None);
+        }
+        let (source, position, start) = (self.lexer.source(), self.position(), self.lexer.end() - 1);
+        let end = balanced_end(source, start).map_err(|complaint| self.error(complaint))?;
+        self.lexer.skip_to(end);
+        Ok(Some(Name::new(&self.utf8(source[start..end].into(), position)?)))
+    }
+
     fn require_instance(
         &self,
         found: Option<(&ParametricDef, &[Attribute])>,
