@@ -1,4 +1,4 @@
-//! `terrace dialect`: checking, lowering and describing dialects.
+//! `terrace dialect`: checking, lowering, describing and importing dialects.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ use terrace_irdl_syntax::Dialect;
 use terrace_passes::did_you_mean;
 use terrace_text::{PrintOptions, print_to_string};
 
-use crate::driver::{CommandLine, IrdlInput, Output, Stop, run_command};
+use crate::driver::{CommandLine, IrdlInput, Output, SourceFile, Stop, print_to_stderr, run_command};
 
 /// Each action's name, arguments and summary, an example, and what it does.
 type Action = (&'static str, &'static str, &'static str, &'static str, fn(Invocation) -> Result<(), Stop>);
@@ -21,6 +21,7 @@ const ACTIONS: &[Action] = &[
     ("check", "FILE", "Report the errors in a definition, and then what is dubious", "geo.irdl", check),
     ("lower", "FILE", "Print a definition in the irdl dialect", "geo.irdl --optimize --upstream", lower),
     ("doc", "FILE|NAME…", "Write reference pages in Markdown", "arith -o arith.md", doc),
+    ("import", "FILE.json", "Translate the output of llvm-tblgen --dump-json", "tosa.json -o tosa.irdl", import),
     (
         "stats",
         "[FILE|NAME…]",
@@ -66,6 +67,8 @@ struct Request {
     context: Context,
     subjects: Vec<PathBuf>,
     output: PathBuf,
+    /// `--rename`, which only `import` takes.
+    new_name: Option<String>,
 }
 
 impl Invocation {
@@ -76,6 +79,7 @@ impl Invocation {
         let usage = format!(
             "{summary}.\n\nUsage: terrace dialect {name} {takes} [OPTIONS]\n\nExample:\n  terrace dialect {name} {example}"
         );
+        let mut new_name = None;
         let mut command_line = CommandLine::new(usage);
         command_line.files(&mut subjects);
         command_line.text("irdl-file", "FILE", "First load the dialects of FILE; may be repeated", |path| {
@@ -83,6 +87,9 @@ impl Invocation {
         });
         if *name != "check" {
             command_line.text("o", "FILE", "Write to FILE rather than standard output", |path| output = path.into());
+        }
+        if *name == "import" {
+            command_line.text("rename", "NAME", "Call the dialect NAME", |name| new_name = Some(name.to_string()));
         }
         switches.into_iter().for_each(|(name, help, place)| command_line.switch(name, help, place));
         command_line.parse(self.arguments)?;
@@ -93,7 +100,7 @@ impl Invocation {
         for path in &dependencies {
             IrdlInput::open(path, true)?.load(&mut context)?;
         }
-        Ok(Request { context, subjects, output })
+        Ok(Request { context, subjects, output, new_name })
     }
 }
 
@@ -164,6 +171,16 @@ fn doc(invocation: Invocation) -> Result<(), Stop> {
     let mut request = invocation.parse(Vec::new())?;
     let pages: Vec<String> = request.dialects()?.into_iter().map(reference_page).collect();
     request.write(&pages.join("\n"))
+}
+
+fn import(invocation: Invocation) -> Result<(), Stop> {
+    let request = invocation.parse(Vec::new())?;
+    let file = SourceFile::open(&request.subjects[0])?;
+    let imported = terrace_dialect_tools::import(file.text()?, request.new_name.as_deref(), &request.context)
+        .map_err(|reason| Stop::Error(format!("cannot import {}: {reason}", file.name())))?;
+    request.write(imported.text())?;
+    print_to_stderr(imported.report());
+    Ok(())
 }
 
 fn stats(invocation: Invocation) -> Result<(), Stop> {

@@ -42,6 +42,13 @@ pub fn reference_page(dialect: &Dialect) -> String {
     page.0.trim_end().to_owned() + "\n"
 }
 
+/// The part of a reference page that is about one op, type or attribute, whose full name is `name`.
+pub fn reference_entry(name: &str, definition: &Definition) -> String {
+    let mut page = Page(String::new());
+    page.definition(name, definition, !name.starts_with(['!', '#']));
+    page.0
+}
+
 struct Page(String);
 
 impl Page {
