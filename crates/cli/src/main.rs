@@ -21,7 +21,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     },
     Subcommand {
         name: "dialect",
-        summary: "Check, lower, document or count the definitions of dialects",
+        summary: "Check, lower, document, count or import the definitions of dialects",
         run: terrace::run_dialect_command,
     },
     Subcommand {
@@ -29,6 +29,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
         summary: "Compile a program to native code and run it, or interpret it",
         run: terrace::run::command,
     },
+    Subcommand { name: "lsp", summary: "Serve an editor, for .mlir and .irdl files", run: terrace_lsp::command },
 ];
 
 fn main() -> ExitCode {

@@ -77,6 +77,11 @@ impl Ir {
         self.storage.ops.floor() as usize..self.storage.ops.bound()
     }
 
+    /// Every op that can be changed, whether or not a module holds it, in no particular order.
+    pub fn all_ops(&self) -> impl Iterator<Item = crate::Op> {
+        self.op_indices().map(|index| crate::Op::at(self, index as u32)).filter(|op| op.is_alive(self))
+    }
+
     /// The range in which [`Value::index`](crate::Value::index) lies for every value that can be changed.
     pub fn value_indices(&self) -> std::ops::Range<usize> {
         self.storage.values.floor() as usize..self.storage.values.bound()

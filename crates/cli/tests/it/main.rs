@@ -4,7 +4,9 @@
 mod differential;
 mod examples;
 mod files;
+mod import;
 mod interpreter;
+mod language_server;
 mod loop_passes;
 #[cfg(all(feature = "jit", target_os = "linux"))]
 mod shared_libraries;
