@@ -1,0 +1,102 @@
+//! How ops and dialects take part in bytecode.
+
+use std::fmt;
+
+use terrace_ir::{Attribute, Diagnostic, Ir, Op, OpState, Rewriter, Type, interface};
+
+use crate::{Decoder, Encoder, Result};
+
+/// An op's own encoding of its properties. It is used from bytecode version 5 on.
+pub trait OpBytecode: Send + Sync {
+    /// Sets the properties of `state` from what [`write_properties`](Self::write_properties) wrote.
+    fn read_properties(&self, decoder: &mut Decoder, state: &mut OpState) -> Result;
+
+    /// Writes the properties of `op`.
+    fn write_properties(&self, encoder: &mut Encoder, ir: &Ir, op: Op) -> Result;
+}
+interface!(OpBytecode);
+
+/// A dialect's own encodings of its types and attributes, its version, and how it upgrades older files.
+pub trait DialectBytecode: Send + Sync {
+    /// The version that is recorded in files. A file that records a later one is refused.
+    fn version(&self) -> Option<DialectVersion> {
+        None
+    }
+
+    /// Reads what [`write_attribute`](Self::write_attribute) wrote. `None` says that the encoding is unknown.
+    fn read_attribute(&self, _decoder: &mut Decoder) -> Result<Option<Attribute>> {
+        Ok(None)
+    }
+
+    /// Reads what [`write_type`](Self::write_type) wrote. `None` says that the encoding is unknown.
+    fn read_type(&self, _decoder: &mut Decoder) -> Result<Option<Type>> {
+        Ok(None)
+    }
+
+    /// Writes one of the dialect's attributes, or returns false to have it stored as text.
+    fn write_attribute(&self, _encoder: &mut Encoder, _attribute: Attribute) -> bool {
+        false
+    }
+
+    /// Writes one of the dialect's types, or returns false to have it stored as text.
+    fn write_type(&self, _encoder: &mut Encoder, _ty: Type) -> bool {
+        false
+    }
+
+    /// Brings `module` up to date. It is called once a file that names the dialect has been read, whatever version the
+    /// file records, and before anything is verified.
+    fn upgrade(&self, _rw: &mut Rewriter, _module: Op, _origin: Origin) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+}
+interface!(DialectBytecode);
+
+/// A dialect's version, such as 1.4: numbers, the most significant first. A file holds them as varints.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DialectVersion(Vec<u64>);
+
+impl DialectVersion {
+    /// The version made of `numbers`.
+    pub fn new(numbers: impl Into<Vec<u64>>) -> Self {
+        Self(numbers.into())
+    }
+
+    /// Its numbers.
+    pub fn numbers(&self) -> &[u64] {
+        &self.0
+    }
+}
+
+impl fmt::Display for DialectVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(u64::to_string).collect::<Vec<_>>().join("."))
+    }
+}
+
+/// A version alone is the model of a dialect that has no encodings of its own and nothing to upgrade.
+impl DialectBytecode for DialectVersion {
+    fn version(&self) -> Option<DialectVersion> {
+        Some(self.clone())
+    }
+}
+
+/// What a file says about who wrote a dialect's part of it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Origin<'a> {
+    /// The tool that wrote the file, such as `MLIR22.1.8`.
+    pub producer: &'a str,
+    /// The version of the format.
+    pub bytecode_version: u64,
+    /// The version of the dialect, if the file records one.
+    pub dialect_version: Option<&'a DialectVersion>,
+}
+
+impl fmt::Display for Origin<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(version) = self.dialect_version {
+            write!(f, "dialect version {version}, ")?;
+        }
+        write!(f, "bytecode version {}, written by '{}'", self.bytecode_version, self.producer.escape_debug())
+    }
+}
