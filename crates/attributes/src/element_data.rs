@@ -12,6 +12,10 @@ use crate::{Blob, BlobOwner};
 
 /// The most bytes that are interned rather than held by an owner.
 const INTERNED_LIMIT: usize = 2048;
+/// The most bytes that are hashed in full.
+const HASHED_LIMIT: usize = 1 << 20;
+/// How much of each end of larger data is hashed. The rest, if it is mapped, can stay on disk.
+const HASHED_END: usize = 1 << 16;
 
 #[derive(PartialEq, Eq)]
 pub(crate) struct SmallData(Box<[u8]>);
@@ -35,7 +39,7 @@ impl ElementData {
         if blob.len() <= INTERNED_LIMIT {
             return Self::interned(&blob);
         }
-        let hash = hash_of(&*blob);
+        let hash = fingerprint(&blob);
         let mut table = lock(&LARGE);
         let candidates = table.entry(hash).or_default();
         candidates.retain(|data| data.0.strong_count() > 0);
@@ -61,5 +65,12 @@ impl ElementData {
             Self::Small(data) => Blob::from_static(&data.get().0),
             Self::Large(data) => read_held(data.0),
         }
+    }
+}
+
+fn fingerprint(bytes: &[u8]) -> u64 {
+    match bytes.len() {
+        ..=HASHED_LIMIT => hash_of(bytes),
+        length => hash_of(&(length, &bytes[..HASHED_END], &bytes[length - HASHED_END..])),
     }
 }

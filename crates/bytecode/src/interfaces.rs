@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use terrace_ir::{Attribute, Diagnostic, Ir, Op, OpState, Rewriter, Type, interface};
+use terrace_ir::{Attribute, Context, Diagnostic, DialectDef, Ir, Name, Op, OpState, Rewriter, Type, interface};
 
 use crate::{Decoder, Encoder, Result};
 
@@ -16,13 +16,9 @@ pub trait OpBytecode: Send + Sync {
 }
 interface!(OpBytecode);
 
-/// A dialect's own encodings of its types and attributes, its version, and how it upgrades older files.
+/// A dialect's own encodings of its types and attributes, and how it upgrades files that record an older
+/// [version](DialectDef::version) of it.
 pub trait DialectBytecode: Send + Sync {
-    /// The version that is recorded in files. A file that records a later one is refused.
-    fn version(&self) -> Option<DialectVersion> {
-        None
-    }
-
     /// Reads what [`write_attribute`](Self::write_attribute) wrote. `None` says that the encoding is unknown.
     fn read_attribute(&self, _decoder: &mut Decoder) -> Result<Option<Attribute>> {
         Ok(None)
@@ -61,6 +57,11 @@ impl DialectVersion {
         Self(numbers.into())
     }
 
+    /// The version that the definition of `dialect` declares.
+    pub(crate) fn declared(context: &Context, dialect: Name) -> Option<Self> {
+        context.dialect(dialect).map(DialectDef::version).filter(|numbers| !numbers.is_empty()).map(Self::new)
+    }
+
     /// Its numbers.
     pub fn numbers(&self) -> &[u64] {
         &self.0
@@ -70,13 +71,6 @@ impl DialectVersion {
 impl fmt::Display for DialectVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.iter().map(u64::to_string).collect::<Vec<_>>().join("."))
-    }
-}
-
-/// A version alone is the model of a dialect that has no encodings of its own and nothing to upgrade.
-impl DialectBytecode for DialectVersion {
-    fn version(&self) -> Option<DialectVersion> {
-        Some(self.clone())
     }
 }
 

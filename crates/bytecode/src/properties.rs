@@ -51,7 +51,8 @@ impl OpBytecode for InlineProperties {
     fn read_properties(&self, decoder: &mut Decoder, state: &mut OpState) -> Result {
         let (def, version) = (state.def, decoder.bytecode_version());
         for (slot, is_optional) in self.attribute_slots(def, version) {
-            state.properties[slot] = if is_optional { decoder.optional_attribute()? } else { Some(decoder.attribute()?) };
+            state.properties[slot] =
+                if is_optional { decoder.optional_attribute()? } else { Some(decoder.attribute()?) };
         }
         for &(name, kind) in self.0 {
             let value = match kind {

@@ -20,6 +20,8 @@ pub struct Dialect {
     pub summary: Option<Text>,
     /// `irdl.Description`.
     pub description: Option<Text>,
+    /// The numbers of `irdl.Version`.
+    pub version: Vec<u64>,
     /// `irdl.AllowUnknown`.
     pub allows_unknown: bool,
     /// `irdl.OptionalHooks`.

@@ -79,6 +79,11 @@ impl<'a> Parser<'a> {
         match self.lexer.word("a definition or '}'")? {
             "irdl.Summary" => dialect.summary = Some(self.lexer.string()?),
             "irdl.Description" => dialect.description = Some(self.lexer.string()?),
+            "irdl.Version" => {
+                let numbers: Option<_> = self.lexer.string()?.text.split('.').map(|part| part.parse().ok()).collect();
+                dialect.version =
+                    numbers.ok_or_else(|| position.error("a version is numbers and dots, as in \"1.4\""))?;
+            }
             "irdl.AllowUnknown" => dialect.allows_unknown = true,
             "irdl.OptionalHooks" => dialect.has_optional_hooks = true,
             "irdl.Alias" => dialect.aliases.push(self.alias()?),

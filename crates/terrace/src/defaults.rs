@@ -1,5 +1,6 @@
 //! The built-in dialects and passes.
 
+use terrace_bytecode::{Inline, InlineProperties, OpBytecode};
 use terrace_ir::Context;
 use terrace_passes::PassRegistry;
 
@@ -19,6 +20,7 @@ pub fn default_context() -> Context {
         context.register(dialect);
     }
     terrace_dialects_bufferization::attach_models(&mut context);
+    context.attach::<dyn OpBytecode>("affine.linearize_index", &InlineProperties(&[("disjoint", Inline::Flag)]));
     context
 }
 

@@ -29,6 +29,7 @@ pub use defaults::{default_context, default_passes};
 pub use dialect_command::run_dialect_command;
 pub use opt::Opt;
 pub use terrace_analysis as analysis;
+pub use terrace_bytecode as bytecode;
 pub use terrace_interfaces as interfaces;
 pub use terrace_interpreter as interpreter;
 pub use terrace_ir as ir;
@@ -93,3 +94,7 @@ struct RewritingManuals;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/interfaces.md")]
 struct InterfacesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bytecode.md")]
+struct BytecodeManual;

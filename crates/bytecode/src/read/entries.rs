@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use terrace_ir::{
-    Attribute, AttributeKind, BlobOwner, Child, FileLocations, Location, Name, Replacer, Resource, Type,
-};
+use terrace_ir::{Attribute, AttributeKind, BlobOwner, Child, FileLocations, Location, Name, Replacer, Resource, Type};
 use terrace_text::{AttrParser, MAX_ALIAS_EXPANSION, MAX_ATTRIBUTE_DEPTH};
 
 use super::Decoder;
@@ -58,7 +56,8 @@ pub(super) struct Entries {
 impl Entries {
     pub fn open(file: &File, blobs: BlobOwner) -> Result<Self> {
         let bytes = &*file.source.bytes;
-        let (mut sizes, mut data) = (file.section(bytes, section::ENTRY_SIZES)?, file.section(bytes, section::ENTRIES)?);
+        let (mut sizes, mut data) =
+            (file.section(bytes, section::ENTRY_SIZES)?, file.section(bytes, section::ENTRIES)?);
         let (attributes, types) = (sizes.count()?, sizes.count()?);
         let mut table = |count| read_table(file, &mut sizes, &mut data, count);
         let tables = [table(attributes)?, table(types)?];

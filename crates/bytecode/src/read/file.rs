@@ -99,7 +99,8 @@ impl File {
 
     pub fn section<'a>(&self, bytes: &'a [u8], kind: u8) -> Result<Cursor<'a>> {
         let range = self.sections[usize::from(kind)].clone();
-        let missing = || Error::new(format_args!("invalid bytecode: section {kind} is missing; is the file cut short?"));
+        let missing =
+            || Error::new(format_args!("invalid bytecode: section {kind} is missing; is the file cut short?"));
         Ok(Cursor::new(bytes, range.ok_or_else(missing)?))
     }
 
@@ -188,7 +189,7 @@ impl File {
             version = Some(DialectVersion::new(numbers));
         }
         let model = self.context.dialect_interface::<dyn DialectBytecode>(name);
-        let refusal = match (&version, model.and_then(|model| model.version())) {
+        let refusal = match (&version, DialectVersion::declared(&self.context, name)) {
             (Some(written), Some(known)) if *written > known => Some(format!("the newest known version is {known}")),
             (Some(_), None) => Some("no version of it is known".to_owned()),
             _ => None,
@@ -201,7 +202,10 @@ impl File {
         let prefix = self.dialects[dialect].name;
         let name = if suffix.is_empty() { prefix.to_string() } else { format!("{prefix}.{suffix}") };
         if name.is_empty() || name.contains('\0') || prefix.contains('.') {
-            return Err(Error::new(format_args!("invalid bytecode: {name:?} cannot be an op of {:?}", prefix.as_str())));
+            return Err(Error::new(format_args!(
+                "invalid bytecode: {name:?} cannot be an op of {:?}",
+                prefix.as_str()
+            )));
         }
         if let Some(def) = self.context.op_def(&name) {
             return Ok(def);

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use terrace_ir::{
-    Attribute, Block, Dictionary, InsertionPoint, List, Location, Name, Op, OpDef, OpState, Region, Rewriter, Trait, Use,
+    Attribute, Block, Dictionary, InsertionPoint, List, Location, Name, Op, OpDef, OpState, Region, Rewriter, Trait,
+    Use,
 };
 use terrace_text::MAX_REGION_DEPTH;
 
@@ -185,7 +186,8 @@ impl<'a, 'ir> OpReader<'a, 'ir> {
             return self.read_regions(op, is_isolated);
         }
         let range = self.decoder.cursor.section_of(section::IR)?;
-        let is_function = op.has_trait(&self.rw, Trait::IsolatedFromAbove) && !op.has_trait(&self.rw, Trait::SymbolTable);
+        let is_function =
+            op.has_trait(&self.rw, Trait::IsolatedFromAbove) && !op.has_trait(&self.rw, Trait::SymbolTable);
         if let Some(deferred) = self.deferred.as_mut().filter(|_| is_function) {
             deferred.push((op, Deferred { range, depth: self.depth }));
             return Ok(());

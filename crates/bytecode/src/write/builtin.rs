@@ -32,7 +32,9 @@ impl Encoder<'_> {
             TypeKind::UnrankedTensor { element } => self.code(UNRANKED_TENSOR).ty(element),
             TypeKind::MemRef { shape, element, layout, space } => {
                 self.code_with(space, MEMREF_IN_SPACE, MEMREF).shape(shape, element);
-                self.attribute(layout.unwrap_or_else(|| Attribute::affine_map(AffineMap::identity(shape.len() as u32))));
+                self.attribute(
+                    layout.unwrap_or_else(|| Attribute::affine_map(AffineMap::identity(shape.len() as u32))),
+                );
             }
             TypeKind::UnrankedMemRef { element, space } => {
                 self.code_with(space, UNRANKED_MEMREF_IN_SPACE, UNRANKED_MEMREF).ty(element);

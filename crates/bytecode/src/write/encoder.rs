@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use terrace_ir::{
-    ApFloat, ApInt, AttrPrintOptions, AttrPrinter, Attribute, AttributeKind, Blob, Context, Location, Name,
-    Type, TypeKind,
+    ApFloat, ApInt, AttrPrintOptions, AttrPrinter, Attribute, AttributeKind, Blob, Context, Location, Name, Type,
+    TypeKind,
 };
 
 use super::buffer::Buffer;

@@ -82,7 +82,7 @@ fn add_sections(mut file: Buffer, ir: &Ir, OpWriter { mut encoder, properties, .
     sizes.append(types.sizes.into_buffer());
     entries.append(types.data);
 
-    file.section(section::DIALECTS, dialects.into_section(&mut strings, version)?, 1);
+    file.section(section::DIALECTS, dialects.into_section(ir.context(), &mut strings, version)?, 1);
     file.section(section::ENTRY_SIZES, sizes, 1);
     file.section(section::ENTRIES, entries, 1);
     file.section(section::IR, ops, 1);

@@ -6,7 +6,7 @@ use terrace_ir::{Context, Name, OpDef};
 
 use super::buffer::{Buffer, Mark};
 use crate::format::{section, since};
-use crate::{DialectBytecode, Error, Result};
+use crate::{DialectBytecode, DialectVersion, Error, Result};
 
 #[derive(Default)]
 pub(super) struct Strings(IndexSet<Box<[u8]>, FxBuildHasher>);
@@ -92,11 +92,11 @@ impl Dialects {
         number
     }
 
-    pub fn into_section(self, strings: &mut Strings, version: u64) -> Result<Buffer> {
+    pub fn into_section(self, context: &Context, strings: &mut Strings, version: u64) -> Result<Buffer> {
         let (mut out, has_versions) = (Buffer::default(), version >= since::DIALECT_VERSIONS);
         out.count(self.models.len());
-        for (name, model) in self.models {
-            let dialect_version = model.and_then(|model| model.version());
+        for name in self.models.into_keys() {
+            let dialect_version = DialectVersion::declared(context, name);
             out.flagged_if(has_versions, strings.number(name.as_bytes()), dialect_version.is_some());
             let Some(dialect_version) = dialect_version else { continue };
             if !has_versions {

@@ -33,6 +33,19 @@ fn error_of(output: Output) -> String {
 }
 
 #[test]
+fn bytecode_is_written_and_recognised() {
+    let (folder, text) = (new_folder("bytecode"), "module @kept {\n}\n\n");
+    for version in [0, 6] {
+        let flag = format!("--emit-bytecode-version={version}");
+        assert!(opt(&folder, &["--emit-bytecode", &flag, "-o", "out"], text).status.success());
+        assert_eq!(fs::read(folder.join("out")).unwrap()[..5], [b'M', b'L', 0xEF, b'R', 2 * version + 1]);
+        assert_eq!(opt(&folder, &["out", "--split-input-file=kept"], "").stdout, text.as_bytes());
+    }
+    assert!(error_of(opt(&folder, &["--emit-bytecode-version=1"], "")).contains("needs '--emit-bytecode'"));
+    assert!(error_of(opt(&folder, &["--emit-bytecode", "--emit-bytecode-version=7"], "")).contains("from 0 to 6"));
+}
+
+#[test]
 fn an_existing_file_survives_failure() {
     let folder = new_folder("survives");
     fs::write(folder.join("out"), "precious").unwrap();

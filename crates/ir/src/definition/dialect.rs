@@ -64,6 +64,8 @@ pub struct DialectSchema {
     pub parametrics: Vec<ParametricEntry>,
     /// Whether the dialect has ops, types or attributes besides these, which pass through as unregistered ones do.
     pub allows_unknown: bool,
+    /// The version that bytecode records, most significant number first; empty if it has none.
+    pub version: Vec<u64>,
     /// The dialect interfaces that it implements.
     pub models: Models,
     /// For readers.
@@ -116,6 +118,11 @@ impl DialectDef {
     /// dialects do.
     pub fn allows_unknown(&self) -> bool {
         self.schema.allows_unknown
+    }
+
+    /// The version that bytecode records, most significant number first; empty if it has none.
+    pub fn version(&self) -> &[u64] {
+        &self.schema.version
     }
 
     /// The models that the definition itself gives.

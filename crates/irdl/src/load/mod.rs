@@ -103,6 +103,7 @@ fn load_dialect(mut scope: Scope, find: Resolver) -> Result<&'static DialectDef,
 
     let mut schema = DialectSchema {
         allows_unknown: syntax.allows_unknown,
+        version: syntax.version.clone(),
         models: scope.native_models(&name),
         docs: Docs { summary: text(&syntax.summary), description: text(&syntax.description), examples: Vec::new() },
         origin: Some(Box::new(scope)),

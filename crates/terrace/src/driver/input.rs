@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use terrace_ir::{Context, Diagnostic, Ir, Op, verify};
+use terrace_ir::{Blob, Context, Diagnostic, Ir, Op, verify};
 use terrace_text::{Source, parse};
 
 use super::{CommandLine, IrdlInput, Reporter, SourceFile, Stop};
@@ -113,7 +113,11 @@ impl Input {
         Ok((ir, verified.map_err(|_| Stop::Reported)?))
     }
 
+    /// Bytecode has no parts: it is read whole.
     pub(crate) fn parse_part(&self, ir: &mut Ir, part: Range<usize>, first_line: u32) -> Result<Op, Diagnostic> {
+        if self.file.is_bytecode() {
+            return self.read_bytecode(ir);
+        }
         let released = Cell::new(0);
         let release = |consumed: usize| {
             self.file.release(part.start + released.replace(consumed).min(consumed)..part.start + consumed);
@@ -121,6 +125,14 @@ impl Input {
         let source = Source::new(&self.file.bytes()[part.clone()], self.file.name());
         let module = parse(ir, source.starting_at_line(first_line).with_progress(&release));
         self.file.release(part.clone());
+        module
+    }
+
+    fn read_bytecode(&self, ir: &mut Ir) -> Result<Op, Diagnostic> {
+        let file = self.file.clone();
+        let source = terrace_bytecode::Source::new(Blob::shared(file.clone()), file.name());
+        let module = terrace_bytecode::read(ir, source.with_release(move |range| file.release(range)));
+        self.file.release(0..self.file.bytes().len());
         module
     }
 }

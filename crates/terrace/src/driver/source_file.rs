@@ -49,6 +49,11 @@ impl SourceFile {
         }
     }
 
+    /// Whether it is bytecode rather than text.
+    pub fn is_bytecode(&self) -> bool {
+        terrace_bytecode::is_bytecode(self.bytes())
+    }
+
     /// Its contents, which must be UTF-8.
     pub fn text(&self) -> Result<&str, Stop> {
         str::from_utf8(self.bytes()).map_err(|error| {
@@ -66,12 +71,18 @@ impl SourceFile {
 
     /// The line of this number, counted from 1, without its ending.
     pub(super) fn line(&self, number: u32) -> Option<&[u8]> {
-        let bytes = self.bytes();
+        let bytes = (!self.is_bytecode()).then(|| self.bytes())?;
         let find_starts = || std::iter::once(0).chain(memchr::memchr_iter(b'\n', bytes).map(|end| end + 1)).collect();
         let starts: &Vec<usize> = self.line_starts.get_or_init(find_starts);
         let start = *starts.get((number as usize).checked_sub(1)?)?;
         let line = &bytes[start..starts.get(number as usize).copied().unwrap_or(bytes.len())];
         Some(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end())
+    }
+}
+
+impl AsRef<[u8]> for SourceFile {
+    fn as_ref(&self) -> &[u8] {
+        self.bytes()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ffi::OsString;
 
+use terrace_bytecode::{NEWEST_VERSION, WriteOptions};
 use terrace_passes::{PassRegistry, Pipeline};
 use terrace_text::PrintOptions;
 
@@ -18,6 +19,8 @@ pub(super) struct OptOptions {
     pub input: InputOptions,
     pub output: Option<String>,
     pub print: PrintOptions,
+    /// With none, the output is text.
+    pub bytecode: Option<WriteOptions<'static>>,
     pub printed_analysis: Option<PrintedAnalysis>,
     pub dump: DumpOptions,
     /// The name and options of each pass that was given as a flag.
@@ -57,6 +60,7 @@ Examples:
 impl OptOptions {
     pub fn parse(tool: &str, arguments: Vec<OsString>, registry: &PassRegistry) -> Result<Self, Stop> {
         let mut this = Self { verifies_each: true, ..Self::default() };
+        let (mut emits_bytecode, mut bytecode_version) = (false, None);
         let mut flags = CommandLine::new(usage(tool));
         this.input.declare(&mut flags);
         flags.switch("show-dialects", "List the dialects, and exit", &mut this.shows_dialects);
@@ -64,6 +68,10 @@ impl OptOptions {
         flags.section("Output");
         flags.text("o", "FILE", "Write to FILE, which stays as it was on failure", |path| {
             this.output = Some(path.into())
+        });
+        flags.switch("emit-bytecode", "Write bytecode rather than text", &mut emits_bytecode);
+        flags.value("emit-bytecode-version", "N", "Write this version of bytecode (default: 6)", |version| {
+            bytecode_version = Some(version);
         });
         declare_printing(&mut this.print, &mut flags);
         flags.value("print-analysis", "NAME", PrintedAnalysis::HELP, |analysis| this.printed_analysis = Some(analysis));
@@ -131,7 +139,18 @@ impl OptOptions {
             });
         }
         flags.parse(arguments)?;
+        this.bytecode = this.bytecode_options(emits_bytecode, bytecode_version)?;
         Ok(this)
+    }
+
+    fn bytecode_options(&self, emits: bool, version: Option<u64>) -> Result<Option<WriteOptions<'static>>, Stop> {
+        let refusal = match version.unwrap_or(NEWEST_VERSION) {
+            _ if !emits && version.is_some() => "'--emit-bytecode-version' needs '--emit-bytecode'".into(),
+            _ if emits && self.printed_analysis.is_some() => "'--print-analysis' needs text, not bytecode".into(),
+            version @ ..=NEWEST_VERSION => return Ok(emits.then(|| WriteOptions { version, ..Default::default() })),
+            version => format!("'--emit-bytecode-version' must be from 0 to {NEWEST_VERSION}, not {version}"),
+        };
+        Err(Stop::Error(refusal))
     }
 
     pub fn pipeline(&self, registry: &PassRegistry) -> Result<Pipeline, Stop> {

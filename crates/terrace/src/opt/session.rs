@@ -2,6 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
+use terrace_bytecode::{WriteOptions, encode};
 use terrace_ir::{Diagnostic, Ir, Op, Severity, verify};
 use terrace_passes::{PassManager, Pipeline};
 use terrace_text::{PrintOptions, print_annotated};
@@ -30,7 +31,8 @@ impl<'a> Session<'a> {
     }
 
     pub fn run(mut self) -> Result<(), Stop> {
-        let parts = split(self.input.file().bytes(), self.options.input_marker.as_deref());
+        let file = self.input.file();
+        let parts = split(file.bytes(), self.options.input_marker.as_deref().filter(|_| !file.is_bytecode()));
         let marker = self.options.output_marker.as_deref().unwrap_or(SPLIT_MARKER);
         let mut succeeded = true;
         for (position, part) in parts.iter().enumerate() {
@@ -61,7 +63,9 @@ impl<'a> Session<'a> {
             diagnostics = Expectations::read(self.input.file(), part).check(&diagnostics, checked);
         }
         diagnostics.iter().for_each(|diagnostic| self.input.reporter().report(diagnostic));
-        if let Some(module) = module {
+        if let Some((module, options)) = module.zip(self.options.bytecode) {
+            self.write_bytecode(ir, module, &options)?;
+        } else if let Some(module) = module {
             let is_invalid = !self.options.verifies_each && verify(ir, module).is_err();
             let options = PrintOptions { generic: self.options.print.generic || is_invalid, ..self.options.print };
             let notes = self.options.printed_analysis.filter(|_| !is_invalid).map(|analysis| analysis.run(ir, module));
@@ -69,6 +73,16 @@ impl<'a> Session<'a> {
             self.timer.time("Output", print)?;
         }
         Ok(!diagnostics.iter().any(is_error))
+    }
+
+    fn write_bytecode(&mut self, ir: &Ir, module: Op, options: &WriteOptions) -> Result<(), Stop> {
+        self.timer.time("Output", || match encode(ir, module, options) {
+            Ok(encoded) => self.output.write_with(|out| encoded.write_to(out)),
+            Err(error) => {
+                self.input.reporter().report(&error);
+                Err(Stop::Reported)
+            }
+        })
     }
 
     fn transform(&mut self, ir: &mut Ir, part: &Part) -> Result<Op, Vec<Diagnostic>> {
