@@ -2,12 +2,57 @@
 
 use std::collections::HashSet;
 
-use terrace_ir::{Diagnostic, Ir, Op, Rewriter};
+use terrace_dialects_bufferization::bufferization;
+use terrace_ir::{Attribute, Diagnostic, Ir, Op, Rewriter, Type};
 use terrace_passes::{PassManager, Pipeline};
 
 use crate::default_passes;
 
-const PIPELINE: &str = "any(any(strip-assumptions,lower-affine))";
+/// Takes ops on tensors to ops on buffers.
+const BUFFERIZATION: &str = "convert-elementwise-to-linalg,\
+    one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},cse,canonicalize,";
+/// Frees the buffers that [`BUFFERIZATION`] allocates.
+const DEALLOCATION: &str = "buffer-deallocation-pipeline,";
+/// Takes structured ops on buffers to loops.
+const LOOPS: &str = "convert-bufferization-to-memref,convert-linalg-to-loops,";
+
+/// The passes that the ops in `module` call for.
+fn pipeline_for(ir: &Ir, module: Op) -> String {
+    let has_value = |test: fn(Type) -> bool| {
+        module.walk(ir).any(|op| op.iter_operands(ir).chain(op.iter_results(ir)).any(|value| test(value.ty(ir))))
+    };
+    let has_op = |test: fn(&str) -> bool| module.walk(ir).any(|op| test(op.name(ir).as_str()));
+    let has_tensors = has_value(Type::is_tensor);
+    // A program with buffers of its own may keep them anywhere, and frees them itself.
+    let owns_all_buffers = has_tensors
+        && !has_value(Type::is_memref)
+        && !has_op(|name| matches!(name, "bufferization.dealloc_tensor" | "cf.switch"));
+    let is_structured = has_tensors || has_op(|name| name.starts_with("linalg.") || name.starts_with("bufferization."));
+    let stages = [
+        (is_structured, "linalg-decompose,"),
+        (has_tensors, BUFFERIZATION),
+        (owns_all_buffers, DEALLOCATION),
+        (is_structured, LOOPS),
+    ];
+    let stages: String = stages.iter().filter(|stage| stage.0).map(|stage| stage.1).collect();
+    format!("any({stages}any(strip-assumptions,lower-affine))")
+}
+
+/// Gives each `to_tensor` that does not promise to be the only user of its buffer a copy, of which that is true.
+fn isolate_snapshots(rw: &mut Rewriter, module: Op) {
+    let conversions = module.walk(rw).filter_map(|op| op.cast::<bufferization::ToTensor>(rw));
+    for conversion in conversions.filter(|op| !op.restrict(rw)).collect::<Vec<_>>() {
+        rw.focus(conversion);
+        let (buffer, ty) = (conversion.buffer(rw), conversion.result(rw).ty(rw));
+        rw.set_attribute(conversion, "restrict", Attribute::unit());
+        rw.position_after(conversion);
+        if buffer.ty(rw).is_ranked_memref() {
+            let snapshot = conversion.result(rw);
+            let copy = bufferization::AllocTensor::create(rw, ty, &[], Some(snapshot), None);
+            rw.replace_uses_if(snapshot, copy.result(rw), |_, used| used.op() != *copy);
+        }
+    }
+}
 
 /// Erases all in the module of `entry` that it does not reach, and lowers the rest. Gives the entry as it is afterwards.
 pub fn lower_for_execution(ir: &mut Ir, entry: Op) -> Result<Op, Diagnostic> {
@@ -15,8 +60,9 @@ pub fn lower_for_execution(ir: &mut Ir, entry: Op) -> Result<Op, Diagnostic> {
     let (module, name) = place.ok_or_else(|| entry.error(ir, "cannot be the entry: it is not a symbol of a module"))?;
     let unreached = unreached_siblings(ir, entry);
     Rewriter::new(ir).erase_all(&unreached);
+    isolate_snapshots(&mut Rewriter::new(ir), module);
     PassManager::new().run(
-        &Pipeline::parse(PIPELINE, &default_passes()).expect("these passes are built in"),
+        &Pipeline::parse(&pipeline_for(ir, module), &default_passes()).expect("these passes are built in"),
         ir,
         module,
     )?;

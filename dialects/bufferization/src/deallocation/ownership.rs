@@ -79,21 +79,23 @@ fn flag(rw: &mut Rewriter, value: bool) -> Value {
 
 /// Buffers that are live across blocks without being passed get a flag each too, after those of the arguments.
 fn free_in_region(rw: &mut Rewriter, region: Region, entry: Entry) {
+    // This replaces some results, so it comes before any value is noted as live.
+    let blocks: Vec<Block> = region.blocks(rw).collect();
+    let acquire_all =
+        |block: &Block| block.ops(rw).collect::<Vec<_>>().into_iter().flat_map(|op| acquire(rw, op)).collect();
+    let acquired: Vec<Vec<Owned>> = blocks.iter().map(acquire_all).collect();
     let mut live = live_buffers(rw, region);
     if let Some(first) = region.entry_block(rw) {
         live.remove(&first);
     }
-    for block in region.blocks(rw).collect::<Vec<_>>() {
+    for (block, acquired) in blocks.into_iter().zip(acquired) {
         let mut incoming = buffers(rw, block.arguments(rw));
         incoming.extend(live.get(&block).into_iter().flatten().copied());
         if block.is_entry(rw) && entry == Entry::Borrows {
             incoming.clear();
         }
         let with_flag = |buffer: Value| (buffer, rw.add_argument(block, Type::int(1), buffer.location(rw)));
-        let mut owned: Vec<Owned> = incoming.into_iter().map(with_flag).collect();
-        for op in block.ops(rw).collect::<Vec<_>>() {
-            owned.extend(acquire(rw, op));
-        }
+        let owned: Vec<Owned> = incoming.into_iter().map(with_flag).chain(acquired).collect();
         end_block(rw, block, &owned, &live);
     }
 }

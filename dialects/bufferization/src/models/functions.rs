@@ -2,6 +2,7 @@
 
 use terrace_dialects_base::func;
 use terrace_dialects_core::memref;
+use terrace_interfaces::Side;
 use terrace_ir::{Attribute, Diagnostic, FunctionType, Ir, List, Op, Rewriter, Type, TypedOp, Use, Value};
 
 use super::Models;
@@ -58,8 +59,17 @@ impl Bufferizable for Function {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op) -> Result<(), Diagnostic> {
         let signature = signature(rw, buffers.types(), func::Func::wrap(op))?;
         func::Func::wrap(op).set_function_type(rw, signature);
+        drop_spent_attributes(rw, op, signature.inputs().len());
         buffers.retype(rw, op)
     }
+}
+
+/// Removes from the arguments what only said how to bufferize them.
+fn drop_spent_attributes(rw: &mut Rewriter, op: Op, count: usize) {
+    let Some(function) = op.interface::<dyn terrace_interfaces::Function>(rw) else { return };
+    let rest = |position| function.attrs_at(rw, op, Side::Arguments, position).without(WRITABLE).without(BUFFER_LAYOUT);
+    let attributes: Vec<_> = (0..count).map(rest).collect();
+    function.set_all_attrs(rw, op, Side::Arguments, &attributes);
 }
 
 struct Return;

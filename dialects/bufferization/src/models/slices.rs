@@ -1,6 +1,6 @@
 //! The tensor ops that look at or replace an element or a slice.
 
-use terrace_dialects_core::shaped::{dropped_dims, is_whole, slice_of, static_sizes};
+use terrace_dialects_core::shaped::{is_whole, slice_of, static_sizes};
 use terrace_dialects_core::{memref, tensor};
 use terrace_interfaces::Slice;
 use terrace_ir::{Diagnostic, Ir, List, Op, Rewriter, Type, TypedOp, Use, Value};
@@ -50,7 +50,10 @@ impl Bufferizable for Insert {
 
 /// The type of the view of `slice` in a buffer of type `whole` that has the shape of `part`.
 pub(super) fn subview_type(whole: Type, slice: &Slice, part: Type) -> Option<Type> {
-    memref::SubView::infer_reduced_type(whole, slice, &dropped_dims(&static_sizes(&slice.sizes), part.shape()?)?)
+    let mut kept = part.shape()?.iter().peekable();
+    let dropped: List<bool> =
+        static_sizes(&slice.sizes).iter().map(|&size| kept.next_if(|&&next| next == size).is_none()).collect();
+    memref::SubView::infer_reduced_type(whole, slice, &dropped).filter(|_| kept.peek().is_none())
 }
 
 /// The view of the slice of `op` in `whole`, with the shape of `part`.
@@ -66,7 +69,7 @@ pub(super) fn subview(rw: &mut Rewriter, op: Op, whole: Value, part: Type) -> Re
 /// a copy onto itself, which CSE and canonicalization remove.
 fn copy_into_slice(rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op) -> Result<Value, Diagnostic> {
     let (whole, source) = (buffers.buffer(rw, op.operand(rw, 1))?, buffers.buffer(rw, op.operand(rw, 0))?);
-    let place = subview(rw, op, whole, source.ty(rw))?;
+    let place = subview(rw, op, whole, op.operand(rw, 0).ty(rw))?;
     memref::Copy::create(rw, source, place);
     Ok(whole)
 }

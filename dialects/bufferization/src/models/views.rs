@@ -123,9 +123,9 @@ fn reshaped_type(ir: &Ir, op: Op, source: Type) -> Option<Type> {
 
 fn reshape(rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op, source: Value, ty: Type) -> Built {
     let shape = buffers.buffer(rw, op.operand(rw, 1))?;
-    let [source, shape] = [source, shape].map(|buffer| match buffer.ty(rw).layout() {
-        Some(_) => buffers.duplicate(rw, buffer, contiguous(buffer.ty(rw))),
-        None => buffer,
-    });
+    let source = match source.ty(rw).layout() {
+        Some(_) => buffers.duplicate(rw, source, contiguous(source.ty(rw))),
+        None => source,
+    };
     Ok(memref::Reshape::create(rw, ty, source, shape).result(rw))
 }

@@ -1,7 +1,7 @@
 //! All that bufferization knows about an op.
 
 use terrace_interfaces::{DestinationStyle, Function, RegionBranch, Structured, is_repetitive};
-use terrace_ir::{Diagnostic, Ir, List, Op, Region, Rewriter, Type, Use, Value, interface};
+use terrace_ir::{Diagnostic, Ir, List, Op, Region, Rewriter, Trait, Type, Use, Value, interface};
 
 use super::{Analysis, BufferTypes, Bufferizer, Facts, OneShotOptions};
 use crate::models::destination::{Destinations, LoopNest};
@@ -131,7 +131,7 @@ pub(crate) fn model_of(ir: &Ir, options: &OneShotOptions, op: Op) -> Option<&'st
 pub(crate) fn may_repeat(ir: &Ir, op: Op, region: Region) -> bool {
     match op.interface::<dyn RegionBranch>(ir) {
         Some(_) => is_repetitive(ir, region),
-        None => op.interface::<dyn Function>(ir).is_none(),
+        None => op.interface::<dyn Function>(ir).is_none() && !op.has_trait(ir, Trait::Terminator),
     }
 }
 

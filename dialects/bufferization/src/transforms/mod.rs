@@ -30,7 +30,7 @@ pub fn register_passes(registry: &mut PassRegistry) {
         },
     );
     registry.add_with_options("drop-equivalent-buffer-results", "Drop results that are buffer arguments", |given| {
-        let includes_public = given.get("modify-public-functions", true, "Change public functions too");
+        let includes_public = given.get("modify-public-functions", false, "Change public functions too");
         move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
             equivalent_results::drop_results(rw, op, includes_public);
             Ok(())
