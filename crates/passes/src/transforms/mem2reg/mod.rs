@@ -49,10 +49,8 @@ fn promote_slots(rw: &mut Rewriter, region: Region) -> usize {
     }
     let plan = Plan::new(rw, region, slots);
     let count = plan.slots.iter().filter(|slot| slot.is_promoted).count();
-    if count > 0 {
-        rw.step("promote_slots", |rw| Some(Promotion::new(&plan).carry_out(rw)));
-    }
-    count
+    let is_done = count > 0 && rw.step("promote_slots", |rw| Some(Promotion::new(&plan).carry_out(rw))).is_some();
+    if is_done { count } else { 0 }
 }
 
 fn promotable_slots(ir: &Ir, region: Region) -> Vec<Slot> {
