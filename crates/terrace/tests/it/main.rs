@@ -2,6 +2,8 @@
 
 mod affine;
 mod attribute_rules;
+mod bounds;
+mod bounds_programs;
 mod conversion;
 mod data_layout;
 mod dataflow;
@@ -9,11 +11,14 @@ mod drivers;
 mod every_pass;
 mod loops;
 mod manager;
+mod memory_slots;
 mod pipelines;
 mod pipelining;
 mod range_models;
 mod range_programs;
+mod result_shapes;
 
+use terrace::passes::{PassManager, Pipeline};
 use terrace::prelude::*;
 use terrace::text::{PrintOptions, Source, parse, print_to_string};
 
@@ -34,4 +39,10 @@ fn load(text: &str) -> (Ir, Op) {
 
 fn print(ir: &Ir, op: Op) -> String {
     print_to_string(ir, op, &PrintOptions { local_scope: true, ..PrintOptions::default() })
+}
+
+/// Runs `passes` on `module`.
+fn optimize(ir: &mut Ir, module: Op, passes: &str) {
+    let pipeline = Pipeline::parse(&format!("builtin.module({passes})"), &terrace::default_passes()).unwrap();
+    PassManager::new().run(&pipeline, ir, module).unwrap();
 }

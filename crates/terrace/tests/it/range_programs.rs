@@ -165,7 +165,7 @@ impl Writer {
     }
 }
 
-fn program(choices: Vec<u8>) -> String {
+pub(crate) fn program(choices: Vec<u8>) -> String {
     let mut writer =
         Writer { choices: choices.into_iter(), text: String::new(), visible: Vec::new(), names: 0, prints: 0 };
     for (header, depth) in [("private @callee", 0), ("@main", 2)] {
@@ -177,11 +177,15 @@ fn program(choices: Vec<u8>) -> String {
 }
 
 /// The numbers that `@main` prints, and whether it ends well.
-fn run(ir: &Ir, module: Op, arguments: [i8; 2]) -> (Vec<i64>, bool) {
+pub(crate) fn run(ir: &Ir, module: Op, arguments: [i8; 2]) -> (Vec<i64>, bool) {
     let main = module.find_symbol(ir, "main".into()).unwrap();
     let (arguments, mut printed) = (arguments.map(|value| ApInt::from_i64(8, value.into()).into()), Vec::new());
     let outcome = Interpreter::new(ir, Limits::default().with_steps(20_000)).call(main, &arguments, &mut printed);
-    let numbers = String::from_utf8(printed).unwrap().split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let numbers = String::from_utf8(printed)
+        .unwrap()
+        .split_whitespace()
+        .map(|word| word.parse::<i128>().unwrap() as i64)
+        .collect();
     (numbers, outcome.is_ok())
 }
 
