@@ -55,3 +55,16 @@ func.func @grown(%t: tensor<?xf32>, %u: tensor<3xf32>, %which: index) -> (index,
   %upper = "test.reify_bound"(%chosen) {dim = 0, type = "UB"} : (tensor<?xf32>) -> index
   return %lower, %upper : index, index
 }
+
+func.func @scalable(%n: index) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %scale = vector.vscale
+  %width = arith.muli %scale, %c4 : index
+  scf.for %i = %c0 to %n step %width {
+    %size = affine.min affine_map<(i)[width, n] -> (width, n - i)>(%i)[%width, %n]
+    %upper = "test.reify_bound"(%size) {type = "UB", scalable, vscale_min = 1, vscale_max = 8} : (index) -> index
+    vector.print %upper : index
+  }
+  return
+}

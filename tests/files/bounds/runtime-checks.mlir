@@ -9,3 +9,9 @@ func.func @checked(%m: memref<?xf32, strided<[?], offset: ?>>, %u: tensor<*xf32>
   %element = tensor.extract %pairs[%i, %i] : tensor<?x2xf32>
   return %element : f32
 }
+
+func.func @window(%signal: memref<?xf32>, %filter: memref<3xf32>, %out: memref<?xf32>) {
+  linalg.conv_1d ins(%signal, %filter : memref<?xf32>, memref<3xf32>) outs(%out : memref<?xf32>)
+  linalg.copy ins(%signal : memref<?xf32>) outs(%out : memref<?xf32>)
+  return
+}

@@ -6,7 +6,7 @@ use terrace_ir::{Attribute, DYNAMIC, IntoValues, Op, Rewriter, Type, TypedOp};
 use terrace_irdl::Natives;
 
 use super::*;
-use crate::shaped::checks::{check_access, check_cast, check_dim, check_expansion, check_slice, compare};
+use crate::shaped::checks::{check_access, check_cast, check_dim, check_expansion, check_slice, compare_indices};
 use crate::shaped::{cast_to, dim_size, shape_of};
 
 pub(super) fn bind(natives: &mut Natives) {
@@ -30,7 +30,7 @@ fn check_alignment(rw: &mut Rewriter, op: Op, require: RequireAtRuntime) {
     let address = ExtractAlignedPointerAsIndex::create(rw, op.memref(rw)).into_values(rw)[0];
     let divisor = arith::constant_index(rw, alignment);
     let excess = arith::RemUI::create(rw, address, divisor).into_values(rw)[0];
-    let is_aligned = compare(rw, excess, CmpIPredicate::Eq, Folded::index(0));
+    let is_aligned = compare_indices(rw, excess, CmpIPredicate::Eq, Folded::index(0));
     require(rw, is_aligned, &format!("memref is not aligned to {alignment}"));
 }
 
@@ -39,7 +39,7 @@ fn check_copy(rw: &mut Rewriter, op: Op, require: RequireAtRuntime) {
     let shapes = shape_of(rw, buffers[0]).iter().zip(shape_of(rw, buffers[1]));
     for (dimension, _) in shapes.enumerate().filter(|&(_, (&a, &b))| a == DYNAMIC || b == DYNAMIC) {
         let [source, target] = buffers.map(|buffer| dim_size(rw, buffer, dimension));
-        let agree = compare(rw, source, CmpIPredicate::Eq, target);
+        let agree = compare_indices(rw, source, CmpIPredicate::Eq, target);
         require(rw, agree, &format!("size of {dimension}-th source/target dim does not match"));
     }
 }
@@ -68,7 +68,7 @@ fn check_cast_and_layout(rw: &mut Rewriter, op: Op, require: RequireAtRuntime) {
     let ranked = if known.is_some() { source } else { cast_to(rw, source, vague) };
     let metadata = ExtractStridedMetadata::create(rw, ranked).into_values(rw);
     for (position, claimed, problem) in claims {
-        let agrees = compare(rw, metadata[position], CmpIPredicate::Eq, Folded::index(claimed));
+        let agrees = compare_indices(rw, metadata[position], CmpIPredicate::Eq, Folded::index(claimed));
         require(rw, agrees, &problem);
     }
 }

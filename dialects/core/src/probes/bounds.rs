@@ -96,13 +96,14 @@ impl Answer {
         let side = choice(rw, *op, "type", &SIDES)?;
         let bound = BoundsAnalysis::ask(rw, |bounds, ir| self.find(bounds, ir, op, side));
         rw.focus(op);
-        let replaced = rw.step_on("reify_bound", *op, |rw| {
-            rw.attempt(|rw| {
-                let value = self.build(rw, &bound?)?;
-                Some(rw.replace(op, value))
-            })
+        // A step that an attribute blocks is no failure.
+        let mut is_built = false;
+        rw.step_on("reify_bound", *op, |rw| {
+            let value = rw.attempt(|rw| self.build(rw, &bound?))?;
+            is_built = true;
+            Some(rw.replace(op, value))
         });
-        replaced.map(drop).ok_or_else(|| op.error(rw, "could not reify bound"))
+        if is_built { Ok(()) } else { Err(op.error(rw, "could not reify bound")) }
     }
 
     fn find(&self, bounds: &mut BoundsAnalysis, ir: &Ir, op: ReifyBound, side: Side) -> Option<Formula> {

@@ -54,7 +54,8 @@ fn folded(rw: &mut Rewriter, op: impl Into<Op>) -> Value {
     fold_new(rw, op)[0]
 }
 
-pub(crate) fn compare(
+/// Compares two indices at the insertion point.
+pub fn compare_indices(
     rw: &mut Rewriter,
     lhs: impl Into<Folded>,
     predicate: CmpIPredicate,
@@ -70,7 +71,8 @@ fn all(rw: &mut Rewriter, conditions: &[Value]) -> Option<Value> {
 
 /// `0 <= index`, and `index` stands in `relation` to `limit`.
 fn is_within(rw: &mut Rewriter, index: Folded, relation: CmpIPredicate, limit: Folded) -> Value {
-    let (above, below) = (compare(rw, index, Sge, Folded::index(0)), compare(rw, index, relation, limit));
+    let (above, below) =
+        (compare_indices(rw, index, Sge, Folded::index(0)), compare_indices(rw, index, relation, limit));
     arith::AndI::create(rw, above, below).into_values(rw)[0]
 }
 
@@ -107,13 +109,13 @@ pub(crate) fn check_cast(rw: &mut Rewriter, op: Op, require: RequireAtRuntime) {
     let (source, Some(shape)) = (op.operand(rw, 0), op.result(rw, 0).ty(rw).shape()) else { return };
     if source.ty(rw).rank().is_none() {
         let rank = rank_of(rw, source);
-        let agrees = compare(rw, rank, Eq, Folded::index(shape.len() as i64));
+        let agrees = compare_indices(rw, rank, Eq, Folded::index(shape.len() as i64));
         require(rw, agrees, "rank mismatch");
     }
     for (dimension, &size) in shape.iter().enumerate() {
         if size != DYNAMIC && shape_of(rw, source).get(dimension) != Some(&size) {
             let actual = dim_size(rw, source, dimension);
-            let agrees = compare(rw, actual, Eq, Folded::index(size));
+            let agrees = compare_indices(rw, actual, Eq, Folded::index(size));
             require(rw, agrees, &format!("size mismatch of dim {dimension}"));
         }
     }
@@ -127,7 +129,7 @@ pub(crate) fn check_slice<const POSITION: usize>(rw: &mut Rewriter, op: Op, requ
         let extent = dim_size(rw, whole, dimension);
         let entries = [slice.offsets[dimension], slice.sizes[dimension], slice.strides[dimension], Folded::index(1)];
         let [offset, size, stride, one] = entries.map(|entry| arith::index_value(rw, entry));
-        let is_empty = compare(rw, size, Eq, Folded::index(0));
+        let is_empty = compare_indices(rw, size, Eq, Folded::index(0));
         let [starts_by_end, starts_inside] = [Sle, Slt].map(|relation| is_within(rw, offset.into(), relation, extent));
         let starts_well = arith::Select::create(rw, is_empty, starts_by_end, starts_inside).into_values(rw)[0];
         require(rw, starts_well, &format!("offset {dimension} is out-of-bounds"));
@@ -135,7 +137,7 @@ pub(crate) fn check_slice<const POSITION: usize>(rw: &mut Rewriter, op: Op, requ
         let steps = arith::SubI::create(rw, size, one).into_values(rw)[0];
         let span = arith::MulI::create(rw, steps, stride).into_values(rw)[0];
         let last = arith::AddI::create(rw, offset, span).into_values(rw)[0];
-        let conditions = [compare(rw, size, Sge, one), is_within(rw, last.into(), Slt, extent)];
+        let conditions = [compare_indices(rw, size, Sge, one), is_within(rw, last.into(), Slt, extent)];
         let ends_inside = arith::AndI::create(rw, conditions[0], conditions[1]).into_values(rw)[0];
         let ends_well = arith::OrI::create(rw, is_empty, ends_inside).into_values(rw)[0];
         require(rw, ends_well, &format!("{name} runs out-of-bounds along dimension {dimension}"));
@@ -150,7 +152,7 @@ pub(crate) fn check_expansion(rw: &mut Rewriter, op: Op, require: RequireAtRunti
             let factors = super::index_values(rw, &sizes[group]).into_iter();
             let product = factors.reduce(|product, factor| arith::MulI::create(rw, product, factor).into_values(rw)[0]);
             let size = dim_size(rw, source, dimension);
-            let agrees = compare(rw, product.map_or(Folded::index(1), Folded::Value), Eq, size);
+            let agrees = compare_indices(rw, product.map_or(Folded::index(1), Folded::Value), Eq, size);
             require(rw, agrees, &format!("the sizes that dim {dimension} is split into do not multiply to its size"));
         }
     }

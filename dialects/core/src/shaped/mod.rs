@@ -15,6 +15,7 @@ mod slice;
 
 pub(crate) use cast::replace_operands;
 pub use cast::{cast_to, forgetful_cast_source, is_as_static_as, join_types, replace_with_cast};
+pub use checks::compare_indices;
 pub use composition::{compose_slices, indices_in_whole};
 pub(crate) use dim::{SpeculatableInRange, cast_to_index, constant_dimension, create_dim, dynamic_size, fold_rank};
 pub use dim::{dim_size, mixed_sizes};

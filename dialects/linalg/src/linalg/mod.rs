@@ -3,6 +3,7 @@
 mod access;
 mod build;
 mod canonicalize;
+mod checks;
 mod decompose;
 mod dimensions;
 mod fold;
@@ -13,6 +14,7 @@ mod passes;
 mod permutation;
 mod sizes;
 mod structured;
+mod subsets;
 mod syntax;
 mod verify;
 
@@ -46,6 +48,8 @@ pub static DIALECT: StaticDialect = StaticDialect::new(
 
 fn bind(natives: &mut Natives) {
     natives.marker_trait("ExactShapes");
+    checks::bind(natives);
+    natives.model::<dyn terrace_interfaces::SubsetInsertion>("linalg.copy", &subsets::WholeCopy);
     fold::bind(natives);
     models::bind(natives);
     named::bind(natives);

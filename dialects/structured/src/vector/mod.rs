@@ -1,5 +1,6 @@
 //! The `vector` dialect.
 
+mod bounds;
 mod build;
 mod interpret;
 mod masking;
@@ -25,6 +26,7 @@ pub const POISON_INDEX: i64 = -1;
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
+    bounds::bind(natives);
     build::bind(natives);
     interpret::bind(natives);
     masking::bind(natives);

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use terrace_interfaces::{
     ConditionallySpeculatable, DestinationStyle, Effect, FoldInPlace, Folded, IndexingMap, IteratorType, MemoryEffects,
-    ReifyRankedShapedType, Structured, indexed_shape,
+    ReifyRankedShapedType, RequireAtRuntime, RuntimeVerifiable, Structured, indexed_shape,
 };
 use terrace_ir::{
     AffineMap, Attribute, Context, Diagnostic, InsertionPoint, Ir, List, Model, Op, OpDef, OpState, Rewriter,
@@ -55,13 +55,27 @@ pub(super) fn bind(natives: &mut Natives) {
 
 /// All that a formula gives an op.
 pub(crate) trait Named:
-    Structured + MemoryEffects + ConditionallySpeculatable + FoldInPlace + OpSyntax + ReifyRankedShapedType
+    Structured
+    + MemoryEffects
+    + ConditionallySpeculatable
+    + FoldInPlace
+    + OpSyntax
+    + ReifyRankedShapedType
+    + RuntimeVerifiable
 {
     fn formula(&self) -> &Formula;
 }
 interface!(
     Named,
-    extends = [Structured, MemoryEffects, ConditionallySpeculatable, FoldInPlace, OpSyntax, ReifyRankedShapedType],
+    extends = [
+        Structured,
+        MemoryEffects,
+        ConditionallySpeculatable,
+        FoldInPlace,
+        OpSyntax,
+        ReifyRankedShapedType,
+        RuntimeVerifiable
+    ],
     verify = verify_operand_counts
 );
 
@@ -234,6 +248,12 @@ impl ConditionallySpeculatable for Formula {
 impl FoldInPlace for Formula {
     fn fold_in_place(&self, rw: &mut Rewriter, op: Op) -> Option<Rewritten> {
         fold::drop_memref_casts(op, rw)
+    }
+}
+
+impl RuntimeVerifiable for Formula {
+    fn build_checks(&self, rw: &mut Rewriter, op: Op, require: RequireAtRuntime) {
+        super::checks::check_operands(rw, op, require);
     }
 }
 
