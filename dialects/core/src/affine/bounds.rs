@@ -8,6 +8,7 @@ use terrace_ir::{AffineExpr, Ir, List, Op, Rewriter, TypedOp, Value};
 use terrace_irdl::Natives;
 
 use super::{AppliedMap, Apply, DelinearizeIndex, For, LinearizeIndex, Max, Min, Parallel, applied_maps};
+use crate::shaped::sizes::MAX_PARTS;
 use crate::shaped::{cast_to_index, create_dim};
 
 pub(super) fn bind(natives: &mut Natives) {
@@ -59,6 +60,9 @@ fn product(sizes: &[Option<Folded>], bounds: &mut dyn BoundsBuilder) -> AffineEx
 
 fn digit(ir: &Ir, op: Op, subject: Quantity, bounds: &mut dyn BoundsBuilder) {
     let op = DelinearizeIndex::wrap(op);
+    if op.result_count(ir) > MAX_PARTS {
+        return;
+    }
     let (Some(position), basis) = (subject.value().map(|digit| digit.position(ir)), op.basis(ir)) else { return };
     let (index, weight) = (bounds.value(op.linear_index(ir)), product(&basis[position + 1..], bounds));
     let rest = if position == 0 { index } else { index % product(&basis[position..], bounds) };
@@ -75,6 +79,9 @@ fn digit(ir: &Ir, op: Op, subject: Quantity, bounds: &mut dyn BoundsBuilder) {
 
 fn linear_index(ir: &Ir, op: Op, _: Quantity, bounds: &mut dyn BoundsBuilder) {
     let op = LinearizeIndex::wrap(op);
+    if op.operand_range(ir, 0).len() > MAX_PARTS {
+        return;
+    }
     let (mut sum, mut weight, basis) = (AffineExpr::constant(0), AffineExpr::constant(1), op.basis(ir));
     for (&digit, size) in op.multi_index(ir).iter().zip(&basis).rev() {
         sum = sum + bounds.value(digit) * weight;

@@ -7,6 +7,9 @@ use terrace_irdl::Natives;
 use super::{Reshape, dim_size, drop_dims, shape_of, slice_of};
 use crate::affine::folded_expr;
 
+/// A longer sum or product is not spelled out, since the depth of its expression would be as great.
+pub(crate) const MAX_PARTS: usize = 64;
+
 /// A term or a factor of a size.
 #[derive(Clone, Copy)]
 pub(crate) enum Part {
@@ -27,6 +30,11 @@ impl Size {
 
     pub fn of(shaped: Value, dimension: usize) -> Self {
         Self::Sum(smallvec::smallvec![Part::SizeOf(shaped, dimension)])
+    }
+
+    fn is_short(&self) -> bool {
+        let (Self::Sum(parts) | Self::Product(parts)) = self;
+        parts.len() <= MAX_PARTS
     }
 
     fn expr(&self, mut part: impl FnMut(Part) -> AffineExpr) -> AffineExpr {
@@ -51,7 +59,7 @@ impl ResultSizes {
 impl ValueBounds for ResultSizes {
     fn describe(&self, ir: &Ir, op: Op, subject: Quantity, bounds: &mut dyn BoundsBuilder) {
         let Quantity::Size(result, dimension) = subject else { return };
-        if let Some(size) = self.0(ir, op, result, dimension) {
+        if let Some(size) = self.0(ir, op, result, dimension).filter(Size::is_short) {
             let size = size.expr(|part| match part {
                 Part::Given(given) => bounds.folded(given),
                 Part::SizeOf(shaped, dimension) => bounds.size(shaped, dimension),
@@ -64,7 +72,7 @@ impl ValueBounds for ResultSizes {
 impl ReifyRankedShapedType for ResultSizes {
     fn reify_size(&self, rw: &mut Rewriter, op: Op, result: Value, dimension: usize) -> Option<Folded> {
         let mut operands = List::new();
-        let expr = self.0(rw, op, result, dimension)?.expr(|part| {
+        let expr = self.0(rw, op, result, dimension).filter(Size::is_short)?.expr(|part| {
             operands.push(match part {
                 Part::Given(given) => given,
                 Part::SizeOf(shaped, dimension) => dim_size(rw, shaped, dimension),
