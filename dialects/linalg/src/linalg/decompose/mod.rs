@@ -18,13 +18,28 @@ use super::{Pack, Softmax, UnPack, WinogradFilterTransform, WinogradInputTransfo
 
 /// Adds the patterns after which all ops of the dialect are structured. They create `tensor.pad` ops.
 pub fn add_decomposition_patterns(patterns: &mut PatternSet) {
-    patterns.add(|op: Softmax, rw: &mut Rewriter| decompose_softmax(rw, op).map(|_| Rewritten)).with_name("softmax");
-    patterns.add(|op: Pack, rw: &mut Rewriter| Some(lower_pack(rw, op, true)).map(|_| Rewritten)).with_name("pack");
-    patterns
-        .add(|op: UnPack, rw: &mut Rewriter| Some(lower_unpack(rw, op, true)).map(|_| Rewritten))
-        .with_name("unpack");
+    patterns.add(softmax);
+    patterns.add(pack);
+    patterns.add(unpack);
     for name in [WinogradFilterTransform::NAME, WinogradInputTransform::NAME, WinogradOutputTransform::NAME] {
-        let decompose = |op: Op, rw: &mut Rewriter| decompose_winograd(rw, op).map(|_| Rewritten);
-        patterns.add_for(name, decompose).with_name("winograd");
+        patterns.add_for(name, winograd);
     }
+}
+
+fn softmax(op: Softmax, rw: &mut Rewriter) -> Option<Rewritten> {
+    decompose_softmax(rw, op).map(|_| Rewritten)
+}
+
+fn pack(op: Pack, rw: &mut Rewriter) -> Option<Rewritten> {
+    lower_pack(rw, op, true);
+    Some(Rewritten)
+}
+
+fn unpack(op: UnPack, rw: &mut Rewriter) -> Option<Rewritten> {
+    lower_unpack(rw, op, true);
+    Some(Rewritten)
+}
+
+fn winograd(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
+    decompose_winograd(rw, op).map(|_| Rewritten)
 }

@@ -16,7 +16,7 @@ pub use fusion::{add_elementwise_fusion_patterns, add_expansion_patterns, fuse_e
 pub use generalize::generalize;
 pub use loops::{LoopKind, lower_to_loops};
 pub use morph::{decompose_projections, elementwise_of_transpose, named_to_elementwise};
-pub use operands::{add_unnecessary_input_patterns, add_unused_operand_patterns, inline_scalar_operands};
+pub use operands::{add_unused_operand_patterns, inline_scalar_operands};
 pub use specialize::specialize;
 use terrace_interfaces::{Canonicalize, PatternSet};
 use terrace_ir::{Op, Rewriter};

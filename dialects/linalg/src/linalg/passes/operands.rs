@@ -3,22 +3,16 @@
 use rustc_hash::FxHashMap;
 use terrace_dialects_base::arith;
 use terrace_dialects_core::tensor;
-use terrace_interfaces::{PatternSet, is_memory_effect_free};
-use terrace_ir::{Ir, List, Rewriter, Rewritten, Value};
+use terrace_interfaces::{PatternSet, is_indexed, is_memory_effect_free};
+use terrace_ir::{Ir, List, Rewriter, Rewritten, Use, Value};
 
 use crate::linalg::access::{Access, are_consistent, build_generic, read_counter, size_all_loops};
 use crate::linalg::{Generic, StructuredOp};
 
 /// Adds the patterns that drop repeated and unused operands, and unused results.
 pub fn add_unused_operand_patterns(patterns: &mut PatternSet) {
-    patterns.add(|op, rw: &mut Rewriter| drop_operands(op, rw, true)).with_name("drop_operands");
+    patterns.add(drop_operands);
     patterns.add(unused_accumulation);
-}
-
-/// Adds the patterns that drop inputs that are unused, or the same as another operand.
-pub fn add_unnecessary_input_patterns(patterns: &mut PatternSet) {
-    patterns.add(|op, rw: &mut Rewriter| drop_operands(op, rw, false)).with_name("drop_inputs");
-    patterns.add(input_like_output);
 }
 
 /// What becomes of an operand.
@@ -32,18 +26,19 @@ enum Fate {
 /// Whether neither the result of the destination at `operand` is used, nor its element, except to yield it back.
 fn is_dead_output(ir: &Ir, op: StructuredOp, operand: usize) -> bool {
     let (element, position) = (op.body(ir).argument(ir, operand), operand - op.input_count(ir));
-    let is_yielded_back = |used: terrace_ir::Use| used.op() == op.terminator(ir) && used.position() == position;
+    let is_yielded_back = |used: Use| used.op() == op.terminator(ir) && used.position() == position;
     op.result(ir, position).is_unused(ir) && element.uses(ir).all(is_yielded_back)
 }
 
-fn fates(ir: &Ir, op: StructuredOp, accesses: &[Access], with_outputs: bool) -> Vec<Fate> {
+fn fates(ir: &Ir, op: StructuredOp, accesses: &[Access]) -> Vec<Fate> {
     let (input_count, yielded, loops) = (op.input_count(ir), op.yielded(ir), op.loop_count(ir));
     let (mut fates, mut seen) = (vec![Fate::Kept; accesses.len()], FxHashMap::default());
-    for operand in 0..if with_outputs && op.is_on_tensors(ir) { accesses.len() } else { input_count } {
+    for operand in 0..if op.is_on_tensors(ir) { accesses.len() } else { input_count } {
         let (is_input, is_read) = (operand < input_count, op.reads(ir, operand));
-        if if is_input { !is_read } else { is_dead_output(ir, op, operand) } {
+        let is_unused = if is_input { !is_read } else { is_dead_output(ir, op, operand) };
+        if is_unused {
             let others = || (0..accesses.len()).filter(|&other| other != operand && fates[other] == Fate::Kept);
-            let has_array = others().any(|other| terrace_interfaces::is_indexed(accesses[other].value.ty(ir)));
+            let has_array = others().any(|other| is_indexed(accesses[other].value.ty(ir)));
             if (has_array || others().next().is_none()) && size_all_loops(others().map(|other| accesses[other]), loops)
             {
                 fates[operand] = Fate::Unused;
@@ -59,10 +54,11 @@ fn fates(ir: &Ir, op: StructuredOp, accesses: &[Access], with_outputs: bool) -> 
     fates
 }
 
-fn drop_operands(generic: Generic, rw: &mut Rewriter, with_outputs: bool) -> Option<Rewritten> {
+/// Drops the operands that are repeated, and the unused ones that no loop needs for its size.
+fn drop_operands(generic: Generic, rw: &mut Rewriter) -> Option<Rewritten> {
     let op = generic.structured(rw);
     let (accesses, input_count) = (op.accesses(rw), op.input_count(rw));
-    let fates = fates(rw, op, &accesses, with_outputs);
+    let fates = fates(rw, op, &accesses);
     let kept: List<usize> = (0..fates.len()).filter(|&operand| fates[operand] == Fate::Kept).collect();
     let remaining: Vec<Access> = kept.iter().map(|&operand| accesses[operand]).collect();
     (kept.len() < fates.len() && are_consistent(rw, &remaining)).then_some(())?;
@@ -98,17 +94,6 @@ fn unused_accumulation(generic: Generic, rw: &mut Rewriter) -> Option<Rewritten>
         (is_cycle && is_memory_effect_free(rw, update)).then_some((update, element))
     })?;
     Some(rw.replace(update, element))
-}
-
-/// The body reads the destination's element in place of an equal input's, if no iteration sees what another wrote.
-fn input_like_output(generic: Generic, rw: &mut Rewriter) -> Option<Rewritten> {
-    let op = generic.structured(rw);
-    let (accesses, input_count, elements) = (op.accesses(rw), op.input_count(rw), op.body(rw).arguments(rw));
-    let (input, output) = (0..input_count).filter(|&input| op.reads(rw, input)).find_map(|input| {
-        let output = (input_count..accesses.len()).rfind(|&output| accesses[output] == accesses[input])?;
-        accesses[input].map.is_permutation().then_some((input, output))
-    })?;
-    Some(rw.replace_all_uses(elements[input], elements[output]))
 }
 
 /// Replaces `op` with one that lacks the inputs at `dropped`, whose elements `element` gives in the body.
