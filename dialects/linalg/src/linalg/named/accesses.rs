@@ -32,7 +32,8 @@ impl Accesses {
     }
 }
 
-/// `maps` with their symbols, shared evenly among `properties`, set to the elements of those. An absent one is all ones.
+/// `maps` with their symbols, shared evenly among `properties`, set to the elements of those. An absent one is
+/// all ones.
 pub(super) fn bind_symbols(maps: &[AffineMap], properties: &[Option<Attribute>]) -> List<AffineMap> {
     let count = maps.first().map_or(0, |map| map.symbol_count() as usize);
     if count == 0 || properties.is_empty() {

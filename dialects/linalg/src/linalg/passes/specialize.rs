@@ -136,7 +136,8 @@ fn loop_roles(ir: &Ir, op: StructuredOp, operands: &[usize]) -> Option<Vec<LoopR
     Some(roles)
 }
 
-/// Whether `ours` is computed as `theirs` is, flags aside, from `elements` that correspond. The depth is that of a formula.
+/// Whether `ours` is computed as `theirs` is, flags aside, from `elements` that correspond. The depth is that
+/// of a formula.
 fn compute_alike(ir: &Ir, ours: Value, theirs: Value, elements: &[(Value, Value)]) -> bool {
     let Some((a, b)) = ours.defining_op(ir).zip(theirs.defining_op(ir)) else {
         return elements.contains(&(ours, theirs));
