@@ -70,3 +70,10 @@ func.func @f() {
   %0 = linalg.index 0 : index
   return
 }
+
+// -----
+
+func.func @f(%a: memref<f32>, %b: memref<4xf32>) {
+  linalg.elementwise kind=#linalg.elementwise_kind<exp> ins(%a : memref<f32>) outs(%b : memref<4xf32>)
+  return
+}

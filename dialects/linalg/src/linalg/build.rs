@@ -45,8 +45,7 @@ pub(crate) fn forward(_: &mut Rewriter, elements: &[Value]) -> List<Value> {
 
 impl Generic {
     /// Creates one with a result for each tensor in `outputs`. `body` gets an element of each operand, and
-    /// gives one for
-    /// each output.
+    /// gives one for each output.
     pub fn build(
         rw: &mut Rewriter,
         inputs: &[Value],

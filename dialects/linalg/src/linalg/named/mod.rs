@@ -132,7 +132,9 @@ impl Formula {
             Accesses::Pointwise => {
                 let rank = |operand: &Value| indexed_shape(operand.ty(ir)).len() as u32;
                 let loops = operands.last().map_or(0, rank);
-                let map = |operand| AffineMap::minor_identity(loops, if rank(operand) == 0 { 0 } else { loops });
+                // `linalg.elementwise` broadcasts only by the maps that it lists.
+                let is_broadcast = |operand| rank(operand) == 0 && !matches!(self.compiled().1, Body::ByKind);
+                let map = |operand| AffineMap::minor_identity(loops, if is_broadcast(operand) { 0 } else { loops });
                 operands.iter().map(map).collect()
             }
         }
