@@ -138,12 +138,14 @@ impl<'a> Importer<'a> {
             type_constraints.entry(record.record("predicate").map_or("", Record::name)).or_insert(record);
         }
         let is_own = |record: Record| record.refers_to("dialect", dialect) && !record.is("AttrOrTypeDef");
-        let mut draft = Draft::default();
-        draft.name = name.into();
-        draft.summary = dialect.text("summary").into();
-        draft.description = dialect.exact_text("description").unwrap_or_default().into();
-        draft.allows_unknown = dialect.flag("isExtensible")
-            || records.instances("DialectType").chain(records.instances("DialectAttr")).any(is_own);
+        let draft = Draft {
+            name: name.into(),
+            summary: dialect.text("summary").into(),
+            description: dialect.exact_text("description").unwrap_or_default().into(),
+            allows_unknown: dialect.flag("isExtensible")
+                || records.instances("DialectType").chain(records.instances("DialectAttr")).any(is_own),
+            ..Draft::default()
+        };
         let mut ops: Vec<_> = ops_of(records, dialect).collect();
         ops.sort_by_key(|op| op.text("opName"));
         let (translated, names, depth, visits, is_too_deep) = Default::default();

@@ -30,7 +30,9 @@ impl<'a> Importer<'a> {
                 written = written.map(|format| format.replace("$type", "$type_"));
             }
             let (constraint, has_notation) = self.parameter(parameter);
-            is_declarative &= has_notation && !is_self_type;
+            // ODS's `params` leaves out the attribute's own type, which IRDL's does not.
+            is_declarative &=
+                if is_self_type { !record.text("assemblyFormat").contains("params") } else { has_notation };
             fields.push(Entry::or(format!("{}: {constraint}", name(label)), format!("{}: Optional<Any>", name(label))));
         }
         let needs_syntax = !is_declarative || (written.is_none() && !fields.is_empty());

@@ -51,11 +51,14 @@ struct Indexer<'a, 'b> {
     defined: FxHashMap<Key<'a>, (usize, usize)>,
     /// With the token and the statement of the use.
     used: Vec<(Key<'a>, usize, usize)>,
+    /// The token at which the latest `loc(…)` ends.
+    end_of_location: usize,
 }
 
 pub(super) fn index(tokens: &Tokens, text: &str, context: &Context) -> Index {
     let (index, regions, values, early_uses, defined, used) = Default::default();
-    let mut indexer = Indexer { tokens, context, index, regions, values, early_uses, defined, used };
+    let mut indexer =
+        Indexer { tokens, context, index, regions, values, early_uses, defined, used, end_of_location: 0 };
     indexer.start_part(0);
     for (number, token) in tokens.0.iter().enumerate() {
         if token.text == SPLIT_MARKER {
@@ -154,11 +157,13 @@ impl<'a> Indexer<'a, '_> {
 
     fn location(&mut self, number: usize) {
         let is_value = matches!(self.tokens.before(number).text, "=" | "[" | "," | "<" | "(");
-        let is_nested = self.index.locations.last().is_some_and(|last| last.end > self.tokens.at(number).start);
-        if !is_value && !is_nested && self.tokens.at(number + 1).text == "(" {
-            let start = self.tokens.at(number).start;
-            let end = self.tokens.closing_parenthesis(number + 1).map(|close| self.tokens.at(close).span().end);
-            self.index.locations.extend(end.map(|end| start..end));
+        if !is_value && number >= self.end_of_location && self.tokens.at(number + 1).text == "(" {
+            let close = self.tokens.closing_parenthesis(number + 1);
+            let (Ok(end) | Err(end)) = close;
+            self.end_of_location = end;
+            self.index
+                .locations
+                .extend(close.is_ok().then(|| self.tokens.at(number).start..self.tokens.at(end).span().end));
         }
     }
 

@@ -74,12 +74,16 @@ impl Tokens<'_> {
         !is_key && !matches!(self.before(number).text, "<" | "=" | "attributes") && first.text != "-"
     }
 
-    /// The number of the parenthesis that closes token `open` on its line.
-    pub fn closing_parenthesis(&self, open: usize) -> Option<usize> {
-        let mut depth = 0;
-        (open..self.0.len()).take_while(|&number| !self.at(number).starts_line).find(|&number| {
+    /// The number of the parenthesis that closes token `open` on its line, or else of the token after that line.
+    pub fn closing_parenthesis(&self, open: usize) -> Result<usize, usize> {
+        let (mut depth, mut number) = (0, open);
+        while !self.at(number).starts_line {
             depth += i32::from(self.at(number).text == "(") - i32::from(self.at(number).text == ")");
-            depth == 0
-        })
+            if depth == 0 {
+                return Ok(number);
+            }
+            number += 1;
+        }
+        Err(number)
     }
 }

@@ -251,7 +251,7 @@ fn bad_messages_are_refused() {
 #[test]
 fn every_state_of_typing_is_served() {
     let client = &mut Client::start(&[]);
-    let deep = "module {\n".repeat(1100);
+    let deep = "a loc(".repeat(50) + &"module {\n".repeat(1100);
     let odd =
         ["}}\"é", "%", "@\"", "^a(%", "// -----", "\u{feff}irdl.Dialect }} irdl.Type (é", "%a:99999999999 = \"", &deep];
     let mut texts: Vec<(&str, String)> =
