@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use terrace_dialects_core::require;
-use terrace_interfaces::{ConditionallySpeculatable, Effect, EffectKind, MemoryEffects};
+use terrace_interfaces::{ConditionallySpeculatable, Effect, EffectKind, MemoryEffects, constant_int};
 use terrace_ir::{AffineMap, Attribute, Ir, List, Op, Rewriter, Rewritten, Type, TypedOp, Value};
 use terrace_irdl::Natives;
 
@@ -107,6 +107,27 @@ impl Transfer {
     /// Whether it has a mask of its own or a `vector.mask` around it.
     pub fn is_masked(self, ir: &Ir) -> bool {
         self.mask(ir).is_some() || Mask::around(ir, *self).is_some()
+    }
+
+    /// How far its box reaches in each dimension of the base.
+    pub(super) fn extents(self, ir: &Ir) -> List<Dim> {
+        let mut extents = List::from_elem(Dim::UNIT, self.indices(ir).len());
+        for (dim, lanes) in self.base_dims(ir).into_iter().zip(dims(self.vector(ir).ty(ir))) {
+            dim.into_iter().for_each(|dim| extents[dim] = lanes);
+        }
+        extents
+    }
+
+    /// Whether its box is all of the base.
+    pub fn covers_base(self, ir: &Ir) -> bool {
+        let starts_at_zero = self.indices(ir).into_iter().all(|index| constant_int(ir, index) == Some(0));
+        starts_at_zero && self.extents(ir) == dims(self.base(ir).ty(ir))
+    }
+
+    /// Whether each of its lanes has the indices of the same lane of `other`.
+    pub fn has_box_of(self, ir: &Ir, other: Self) -> bool {
+        let parts = |op: Self| (op.indices(ir), op.vector(ir).ty(ir), op.permutation_map(ir));
+        parts(self) == parts(other)
     }
 
     /// The type that a mask for it has.

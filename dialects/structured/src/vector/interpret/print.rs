@@ -1,15 +1,9 @@
-//! What the ops do when they run.
+//! What `vector.print` writes.
 
-use terrace_dialects_core::memref::{load_vector, store_vector};
-use terrace_interpreter::{Datum, Machine, Outcome, Shaped, meaning};
+use terrace_interpreter::{Datum, Machine, Outcome, Shaped};
 use terrace_ir::{Ir, Type};
-use terrace_irdl::Natives;
 
-use super::{Load, Print, PrintPunctuation, Store};
-
-pub(super) fn bind(natives: &mut Natives) {
-    natives.add_models([meaning(print), meaning(load), meaning(store)]);
-}
+use crate::vector::{Print, PrintPunctuation};
 
 impl Print {
     /// What it prints after its value, if it has one: its string, or else its punctuation.
@@ -24,7 +18,7 @@ impl Print {
     }
 }
 
-fn print(op: Print, m: &mut Machine) -> Outcome {
+pub(super) fn print(op: Print, m: &mut Machine) -> Outcome {
     let ir = m.ir();
     match op.source(ir).map(|source| (m.take(source), source.ty(ir).element_or_self())) {
         Some((Datum::Shaped(vector), element)) => print_vector(m, &vector, element)?,
@@ -45,14 +39,4 @@ fn print_vector(m: &mut Machine, vector: &Shaped, element: Type) -> Outcome {
         m.print_scalar(number, element)?;
     }
     Ok(write!(m.output(), "{}", " )".repeat(rank.max(1)))?)
-}
-
-fn load(op: Load, m: &mut Machine) -> Outcome<Datum> {
-    let ir = m.ir();
-    load_vector(m, op.base(ir), &m.indices(&op.indices(ir))?, op.result(ir).ty(ir))
-}
-
-fn store(op: Store, m: &mut Machine) -> Outcome {
-    let ir = m.ir();
-    store_vector(m, op.base(ir), &m.indices(&op.indices(ir))?, op.value_to_store(ir))
 }
