@@ -13,4 +13,6 @@ use terrace_passes::PassRegistry;
 pub static DIALECTS: &[&StaticDialect] = &[&complex::DIALECT, &ml_program::DIALECT, &vector::DIALECT];
 
 /// Registers the passes of this crate.
-pub fn register_passes(_registry: &mut PassRegistry) {}
+pub fn register_passes(registry: &mut PassRegistry) {
+    vector::register_passes(registry);
+}

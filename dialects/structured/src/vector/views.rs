@@ -1,5 +1,6 @@
 //! The parts of `--fold-memref-alias-ops` and `--fold-tensor-subset-ops` that make vector accesses bypass views.
 
+use terrace_dialects_core::affine::LinearizeIndex;
 use terrace_dialects_core::memref::{self, SubView, source_indices};
 use terrace_dialects_core::shaped::{Reshape, all_equal, indices_in_whole, slice_of};
 use terrace_dialects_core::tensor::{self, ExtractSlice, InsertSlice};
@@ -69,14 +70,23 @@ fn access_through_view(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let vector =
         op.iter_operands(rw).chain(op.iter_results(rw)).map(|value| value.ty(rw)).rfind(|ty| ty.is_vector())?;
     let (source, steps) = view_steps(rw, view)?;
-    let mut innermost = dims(vector).into_iter().rev().zip(steps.iter().rev()).zip((0..rank_of(rw, source)).rev());
-    let runs_alike = innermost.all(|((lanes, &step), dim)| lanes == Dim::UNIT || step == Some(dim));
+    let runs_alike = dims(vector).into_iter().rev().enumerate().all(|(back, lanes)| {
+        let step = steps.iter().rev().nth(back).copied().flatten();
+        lanes == Dim::UNIT || step.is_some_and(|dim| dim + back + 1 == rank_of(rw, source))
+    });
     let is_one_element = view.ty(rw).element_type() == Some(vector);
-    if !(runs_alike || is_one_element) || broken_access_rule(source.ty(rw), vector).is_some() {
+    let is_masked = op.is::<MaskedLoad>(rw) || op.is::<MaskedStore>(rw);
+    if !(runs_alike || is_one_element) || (!is_masked && broken_access_rule(source.ty(rw), vector).is_some()) {
         return None;
     }
     let old: List<Value> = operands.drain(position..=position + steps.len()).collect();
     let (source, indices) = source_indices(rw, view, &old[1..])?;
+    // These ops may start out of bounds, so the new indices promise nothing.
+    for index in indices.iter().filter(|index| !old.contains(index)) {
+        if let Some(flat) = index.defined_by::<LinearizeIndex>(rw) {
+            flat.set_disjoint(rw, Attribute::bool(false));
+        }
+    }
     operands.insert_from_slice(position, &[&[source], &indices[..]].concat());
     Some(rw.set_operands(op, &operands))
 }

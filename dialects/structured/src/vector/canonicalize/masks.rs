@@ -40,12 +40,6 @@ impl Bounds {
         }
     }
 
-    /// Whether all of a dimension is known to be below its bound.
-    fn is_full(&self, ir: &Ir, at: usize, dim: Dim) -> bool {
-        let scales_with_dim = !dim.is_scalable || matches!(self, Self::Constant(_));
-        scales_with_dim && self.constant(ir, at).is_some_and(|bound| bound >= dim.size)
-    }
-
     fn pick(&self, dims: impl IntoIterator<Item = i64>) -> Self {
         let dims: List<i64> = dims.into_iter().collect();
         match self {
@@ -94,26 +88,20 @@ fn mask_of_constants(op: CreateMask, rw: &mut Rewriter) -> Option<Rewritten> {
     Some(Bounds::Constant(bounds).replace(rw, *op))
 }
 
-/// extract(mask(m, n), i) => mask(n) if i < m, and false if i >= m.
+/// extract(create_mask(m, n), i) => create_mask(n) if i < m, and false if i >= m.
 fn extract_of_mask(op: Extract, rw: &mut Rewriter) -> Option<Rewritten> {
-    let (mask, position, is_vector) = (op.source(rw), op.static_position(rw), op.result(rw).ty(rw).is_vector());
-    let (bounds, dims) = (Bounds::of(rw, mask).filter(|_| op.is_exact(rw))?, dims(mask.ty(rw)));
-    if !is_vector && matches!(bounds, Bounds::Computed(_)) {
-        return None;
-    }
-    let is_below = |(at, &index): (usize, &i64)| match index {
-        _ if bounds.is_full(rw, at, dims[at]) => Some(true),
-        DYNAMIC => None,
-        _ => Some(index < bounds.constant(rw, at)?),
+    let (mask, position) = (op.source(rw), op.static_position(rw));
+    let gives_vector = op.is_exact(rw) && op.result(rw).ty(rw).is_vector();
+    let bounds = mask.defined_by::<CreateMask>(rw).filter(|_| gives_vector)?.bounds(rw);
+    let is_below = |((&index, &bound), dim): ((&i64, &Value), Dim)| match (index, constant_int(rw, bound)?) {
+        (DYNAMIC, bound) => (bound >= dim.size && !dim.is_scalable).then_some(true),
+        (_, bound) => Some(index < bound),
     };
-    let outcomes: List<_> = position.iter().enumerate().map(is_below).collect();
+    let outcomes: List<_> = position.iter().zip(&bounds).zip(dims(mask.ty(rw))).map(is_below).collect();
     if outcomes.contains(&Some(false)) || uniform_mask(rw, mask) == Some(false) {
         return Some(replace_with_truth(rw, *op, false));
     }
-    (!outcomes.contains(&None)).then(|| match is_vector {
-        true => bounds.pick(position.len() as i64..dims.len() as i64).replace(rw, *op),
-        false => replace_with_truth(rw, *op, true),
-    })
+    (!outcomes.contains(&None)).then(|| Bounds::Computed(bounds[position.len()..].into()).replace(rw, *op))
 }
 
 /// extract_strided_slice(mask(n)) => mask(n - offset)

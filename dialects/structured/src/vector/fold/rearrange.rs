@@ -81,10 +81,14 @@ fn reshaped(ir: &Ir, vector: Value) -> Option<Value> {
     keeps_order.then(|| op.operand(ir, 0))
 }
 
+/// A cast to the same type, of a constant, or that undoes a broadcast.
 fn fold_shape_cast(op: ShapeCast, ir: &Ir, constants: Constants) -> Option<Folded> {
     let ty = op.result(ir).ty(ir);
     let of_constant = || Some(Attribute::from(constants[0]?.as_dense()?.reshape(ty)).into());
-    unchanged(ir, *op).or_else(|| uniform_constant(constants[0], ty)).or_else(of_constant)
+    let undone = || {
+ let input = op.source(ir).defined_by::<Broadcast>(ir)?.source(ir);
+ (input.ty(ir) == ty).then_some(input.into()) };
+    unchanged(ir, *op).or_else(undone).or_else(|| uniform_constant(constants[0], ty)).or_else(of_constant)
 }
 
 /// shape_cast(shape_cast(x)) => shape_cast(x), and likewise of a transposition that keeps the order.
