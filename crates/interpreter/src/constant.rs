@@ -30,7 +30,7 @@ pub fn constant_scalar(constant: Attribute) -> Option<Scalar> {
 
 fn shaped_parts(elements: Attribute) -> Result<(ScalarType, &'static [i64]), String> {
     let ty = elements.ty().ok_or("has a constant without a type")?;
-    let parts = ScalarType::of(ty.element_or_self()).zip(ty.shape()).filter(|_| !ty.is_scalable());
+    let parts = ScalarType::of(ty.element_or_self()).zip(ty.shape());
     parts.ok_or_else(|| format!("has a constant of type '{ty}', which cannot be run"))
 }
 

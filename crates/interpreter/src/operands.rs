@@ -99,7 +99,7 @@ impl Machine<'_> {
             Datum::Shaped(shaped) => Ok(shaped.shape()),
             _ => {
                 let ty = value.ty(self.ir);
-                ty.shape().filter(|_| ty.has_static_shape() && !ty.is_scalable()).ok_or_else(|| self.unusable(value))
+                ty.shape().filter(|_| ty.has_static_shape()).ok_or_else(|| self.unusable(value))
             }
         }
     }

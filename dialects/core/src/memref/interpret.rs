@@ -138,13 +138,7 @@ pub fn load_vector(m: &mut Machine, memref: Value, indices: &[i64], ty: Type) ->
     if memref.ty(m.ir()).element_type() == Some(ty) {
         return m.load(memref, indices);
     }
-    let shape = ty.shape().filter(|_| !ty.is_scalable());
-    let window = window(
-        m,
-        memref,
-        indices,
-        shape.ok_or_else(|| Fault::unsupported("cannot be interpreted on a scalable vector"))?,
-    )?;
+    let window = window(m, memref, indices, ty.shape().unwrap_or_default())?;
     m.memory().elements(&window).map(Shaped::into)
 }
 

@@ -74,9 +74,11 @@ fn access_through_view(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
         let step = steps.iter().rev().nth(back).copied().flatten();
         lanes == Dim::UNIT || step.is_some_and(|dim| dim + back + 1 == rank_of(rw, source))
     });
-    let is_one_element = view.ty(rw).element_type() == Some(vector);
+    let can_access = broken_access_rule(source.ty(rw), vector).is_none();
+    // A view without dimensions only says where a row starts.
+    let is_start = view.ty(rw).element_type() == Some(vector) || (steps.is_empty() && vector.rank() == Some(1));
     let is_masked = op.is::<MaskedLoad>(rw) || op.is::<MaskedStore>(rw);
-    if !(runs_alike || is_one_element) || (!is_masked && broken_access_rule(source.ty(rw), vector).is_some()) {
+    if !(if can_access { runs_alike || is_start } else { runs_alike && is_masked }) {
         return None;
     }
     let old: List<Value> = operands.drain(position..=position + steps.len()).collect();

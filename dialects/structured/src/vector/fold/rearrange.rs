@@ -86,8 +86,9 @@ fn fold_shape_cast(op: ShapeCast, ir: &Ir, constants: Constants) -> Option<Folde
     let ty = op.result(ir).ty(ir);
     let of_constant = || Some(Attribute::from(constants[0]?.as_dense()?.reshape(ty)).into());
     let undone = || {
- let input = op.source(ir).defined_by::<Broadcast>(ir)?.source(ir);
- (input.ty(ir) == ty).then_some(input.into()) };
+        let input = op.source(ir).defined_by::<Broadcast>(ir)?.source(ir);
+        (input.ty(ir) == ty).then_some(input.into())
+    };
     unchanged(ir, *op).or_else(undone).or_else(|| uniform_constant(constants[0], ty)).or_else(of_constant)
 }
 
