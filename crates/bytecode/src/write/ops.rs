@@ -132,11 +132,11 @@ impl<'a> OpWriter<'a> {
         let opaque = if def.is_registered() { None } else { op.property(ir, 0) };
         let mut has_properties = if def.is_registered() { !def.properties().is_empty() } else { opaque.is_some() };
         let mut attributes = op.discardable(ir);
-        if has_properties && self.version() < since::PROPERTIES {
+        if has_properties && (self.version() < since::PROPERTIES || def.has_trait(Trait::PropertiesAsAttributes)) {
             let all = op.attributes(ir);
             (attributes, has_properties) = (Dictionary::new(all.iter().copied()), false);
             if attributes.len() != all.len() || opaque.is_some_and(|opaque| opaque.as_dictionary().is_none()) {
-                return Err(Error::new("before version 5, its properties would have to be attributes, and cannot be"));
+                return Err(Error::new("its properties would have to be attributes, and cannot be"));
             }
         }
         let mut parts = 0;

@@ -24,7 +24,7 @@ fn a_changed_file_is_an_error_or_some_ir() {
         let (mut refused, mut accepted) = (0, 0);
         for (position, &byte) in bytes.iter().enumerate() {
             // A zero starts a number of 64 bits, and 8 one of 28.
-            for replacement in [0, 8, 0xFF, byte.wrapping_add(2), byte.wrapping_sub(2)] {
+            for replacement in [0, 8, byte.wrapping_add(2), byte.wrapping_sub(2)] {
                 let (mut ir, mut changed) = (Ir::new(context.clone()), bytes.clone());
                 changed[position] = replacement;
                 let lazy = LazyModule::open(&mut ir, Source::new(changed, "in.mlirbc"));

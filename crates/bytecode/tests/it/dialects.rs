@@ -60,3 +60,9 @@ fn what_was_written_without_a_definition_is_read_with_one() {
     let gather = module.walk(&ir).last().unwrap();
     assert_eq!(gather.properties(&ir), [Some(Attribute::i64(3)), Some(Attribute::i32_array(&[0; 3])), None]);
 }
+
+#[test]
+fn properties_that_print_as_attributes_need_no_definition() {
+    let (ir, module) = loaded(&without_dialects(), file("", r#""toy.loose"() {size = 2} : () -> ()"#)).unwrap();
+    assert_eq!(module.walk(&ir).last().unwrap().discardable(&ir).get("size"), Some(Attribute::i64(2)));
+}

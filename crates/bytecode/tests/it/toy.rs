@@ -19,6 +19,10 @@ const DEFINITION: &str = r#"irdl.Dialect toy {
     irdl.Results (results: Variadic<Any>)
     irdl.Attributes (axis: I64Attr, title: Optional<StringAttr>)
   }
+  irdl.Operation loose {
+    irdl.Attributes (size: I64Attr)
+    irdl.Traits (PropertiesAsAttributes)
+  }
   irdl.Operation flags {
     irdl.Results (result: Any)
     irdl.Attributes (bits: I32Attr, exact: AnyAttr)
