@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use terrace_interfaces::{Quantity, Relation};
 use terrace_ir::{AffineExpr, Ir, List, Op, Trait, Value};
-use terrace_presburger::{Linear, Quotient};
+use terrace_presburger::{Int, Linear, Quotient};
 
 use super::graph::{Graph, NodeId, Term};
 use super::system::System;
@@ -84,8 +84,7 @@ impl BoundsAnalysis {
 
 /// `form` with an expression for each atom.
 pub(super) fn sum_of(form: &Linear, atom: &mut dyn FnMut(NodeId) -> Option<AffineExpr>) -> Option<AffineExpr> {
-    let add =
-        |sum: AffineExpr, (id, factor): &(NodeId, terrace_presburger::Int)| Some(sum + atom(*id)? * factor.to_i64()?);
+    let add = |sum: AffineExpr, (id, factor): &(NodeId, Int)| Some(sum + atom(*id)? * factor.to_i64()?);
     Some(form.terms().iter().try_fold(0.into(), add)? + form.constant().to_i64()?)
 }
 
@@ -204,8 +203,13 @@ impl Speller<'_> {
     }
 }
 
+/// A constant, or else the first bound that will not overflow when it is computed from inputs of ordinary size.
 fn preferred(bounds: &[Quotient]) -> Option<&Quotient> {
-    bounds.iter().find(|bound| bound.dividend().as_constant().is_some()).or(bounds.first())
+    let is_small = |number: &Int| number.to_i64().is_some_and(|number| i32::try_from(number).is_ok());
+    let is_modest =
+        |form: &Linear| is_small(form.constant()) && form.terms().iter().all(|(_, factor)| is_small(factor));
+    let constant = bounds.iter().find(|bound| bound.dividend().as_constant().is_some());
+    constant.or_else(|| bounds.iter().find(|bound| is_modest(bound.dividend())))
 }
 
 /// All that is computed from some values, as of one revision of the IR.

@@ -171,7 +171,10 @@ fn check(text: &str, runs: &[[i8; 2]]) -> Result<(), TestCaseError> {
             latest.insert(Quantity::Value(prints[number].operand(&ir, 0)), seen);
             for (relation, bound) in &all_claims[number] {
                 let inputs: Vec<_> = bound.operands().iter().map(|operand| latest[operand]).collect();
-                let limit = bound.expr().evaluate(&[], &inputs).unwrap();
+                let limit = bound
+                    .expr()
+                    .evaluate(&[], &inputs)
+                    .unwrap_or_else(|| panic!("{} overflows at {inputs:?}", bound.expr()));
                 let holds =
                     seen == limit || *relation == if seen < limit { Relation::AtMost } else { Relation::AtLeast };
                 prop_assert!(

@@ -26,7 +26,7 @@ pub(super) fn bind(natives: &mut Natives) {
 
 fn check_alignment(rw: &mut Rewriter, op: Op, require: RequireAtRuntime) {
     let op = AssumeAlignment::wrap(op);
-    let alignment = i64::from(op.alignment(rw));
+    let alignment = op.alignment(rw);
     let address = ExtractAlignedPointerAsIndex::create(rw, op.memref(rw)).into_values(rw)[0];
     let divisor = arith::constant_index(rw, alignment);
     let excess = arith::RemUI::create(rw, address, divisor).into_values(rw)[0];
