@@ -10,6 +10,10 @@ use terrace_ir::{Block, Diagnostic, Dominance, DominatorTree, Ir, Op, Region, Re
 use crate::equivalence::{fuse_location, hash_op};
 use crate::{PassContext, are_equivalent, merge_duplicate};
 
+/// The trait of an op, such as `vector.mask`, that changes what the op in its region computes. That op equals none
+/// outside, and no other may join it.
+pub const GOVERNS_REGION: &str = "GovernsRegion";
+
 /// What [`eliminate_common_subexpressions`] did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -94,7 +98,7 @@ impl Cse {
 
     fn visit_regions(&mut self, rw: &mut Rewriter, op: Op) -> Access {
         let outer_era = self.era;
-        if op.def(rw).might_have_trait(Trait::IsolatedFromAbove) {
+        if op.def(rw).might_have_trait(Trait::IsolatedFromAbove) || op.def(rw).has_trait_named(GOVERNS_REGION) {
             self.era = self.begin_era();
         }
         let access = op.regions(rw).into_iter().map(|region| self.visit_region(rw, region)).max();

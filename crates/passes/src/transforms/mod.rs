@@ -18,7 +18,7 @@ mod symbol_privatize;
 mod view_op_graph;
 
 use canonicalize::Canonicalize;
-pub use cse::{CseCounts, eliminate_common_subexpressions};
+pub use cse::{CseCounts, GOVERNS_REGION, eliminate_common_subexpressions};
 pub use given_patterns::register_patterns;
 pub use hoist::hoist_loop_invariant_code;
 pub use hoist_subsets::hoist_loop_invariant_subsets;

@@ -2,6 +2,7 @@
 
 use terrace_interfaces::{DestinationStyle, LoopLike, OffsetSizeAndStride, PatternSet};
 use terrace_ir::{Ir, Op, OpState, Rewriter, Rewritten, Value};
+use terrace_passes::GOVERNS_REGION;
 
 use super::{Bitcast, Cast};
 use crate::shaped::{forgetful_cast_source, join_types, replace_with_cast};
@@ -41,7 +42,8 @@ fn destination_style_of_cast(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let has_own_pattern = op.interface::<dyn LoopLike>(rw).is_some()
         || op.interface::<dyn OffsetSizeAndStride>(rw).is_some()
         || op.def(rw).has_trait_named(EXACT_SHAPES);
-    let mut state = if has_own_pattern { None } else { absorb_casts(rw, op) }?;
+    let is_governed = op.parent_op(rw).is_some_and(|parent| parent.def(rw).has_trait_named(GOVERNS_REGION));
+    let mut state = if has_own_pattern || is_governed { None } else { absorb_casts(rw, op) }?;
     state.regions = op.regions(rw).iter().map(|_| rw.create_region()).collect();
     let refined = rw.create(&state);
     for (old, new) in op.regions(rw).into_iter().zip(refined.regions(rw)) {

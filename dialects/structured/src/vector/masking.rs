@@ -11,6 +11,7 @@ use super::{
 };
 
 pub(super) fn bind(natives: &mut Natives) {
+    natives.marker_trait(terrace_passes::GOVERNS_REGION);
     natives.verifier("verify_constant_mask", verify_constant_mask);
     natives.verifier("verify_mask", verify_mask);
 }
