@@ -10,7 +10,7 @@ mod transforms;
 
 pub use models::attach_models;
 use terrace_irdl::StaticDialect;
-pub use transforms::register_passes;
+pub use transforms::{eliminate_empty_tensors, register_passes};
 
 /// The dialects of this crate.
 pub static DIALECTS: &[&StaticDialect] = &[&bufferization::DIALECT];

@@ -18,6 +18,7 @@ pub(super) fn clone_then_free(op: Clone, rw: &mut Rewriter) -> Option<Rewritten>
         return None;
     }
     let ends = [only_free(rw, op.output(rw))?, only_free(rw, underlying(rw, source))?];
+    ends.iter().flatten().next()?;
     let mut following = std::iter::successors(op.next(rw), |op| op.next(rw));
     let end = following.find(|&next| ends.contains(&Some(next)) || frees(rw, next))?;
     if !ends.contains(&Some(end)) {

@@ -179,6 +179,9 @@ impl<'a> Bufferizer<'a> {
         for &op in &conversions {
             let to_buffer = op.is_alive(rw).then(|| op.cast::<ToBuffer>(rw)).flatten();
             let Some(inner) = to_buffer.and_then(|op| op.tensor(rw).defined_by::<ToTensor>(rw)) else { continue };
+            if inner.buffer(rw).defining_op(rw) == Some(op) {
+                continue;
+            }
             rw.focus(op);
             rw.step("to_buffer_of_to_tensor", |rw| {
                 let buffer = cast_or_copy(rw, inner.buffer(rw), op.result(rw, 0).ty(rw), self.alignment())?;

@@ -19,7 +19,7 @@ fn empty_to_alloc_tensor(op: tensor::Empty, rw: &mut Rewriter) -> Option<Rewritt
 
 /// Where a tensor starts as `tensor.empty`, is updated and is then inserted somewhere, starts it as that place instead.
 /// The elements of an empty tensor are undefined, so any will do.
-pub(super) fn eliminate(rw: &mut Rewriter, root: Op) {
+pub fn eliminate_empty_tensors(rw: &mut Rewriter, root: Op) {
     let dominance = Dominance::new();
     for op in root.post_order(rw) {
         if op.is_alive(rw) {

@@ -4,6 +4,7 @@ mod empty_tensors;
 mod equivalent_results;
 mod hoisting;
 
+pub use empty_tensors::eliminate_empty_tensors;
 use terrace_ir::{Op, Rewriter};
 use terrace_passes::{PassContext, PassRegistry};
 
@@ -12,10 +13,12 @@ use crate::one_shot::{OneShotOptions, one_shot_bufferize};
 
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {
-    registry.add_with_options("one-shot-bufferize", "Give tensors buffers, copying only where needed", |given| {
-        let options = OneShotOptions::read(given);
-        move |rw: &mut Rewriter, op: Op, _: &mut PassContext| one_shot_bufferize(rw, op, &options)
-    });
+    registry
+        .add_with_options("one-shot-bufferize", "Give tensors buffers, copying only where needed", |given| {
+            let options = OneShotOptions::read(given);
+            move |rw: &mut Rewriter, op: Op, _: &mut PassContext| one_shot_bufferize(rw, op, &options)
+        })
+        .on("builtin.module");
     registry.add_patterns(
         "empty-tensor-to-alloc-tensor",
         "Make each tensor.empty an allocation",
@@ -25,17 +28,29 @@ pub fn register_passes(registry: &mut PassRegistry) {
         "eliminate-empty-tensors",
         "Compute tensors in the places that they are inserted into",
         |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
-            empty_tensors::eliminate(rw, op);
+            eliminate_empty_tensors(rw, op);
             Ok(())
         },
     );
-    registry.add_with_options("drop-equivalent-buffer-results", "Drop results that are buffer arguments", |given| {
-        let includes_public = given.get("modify-public-functions", false, "Change public functions too");
-        move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
-            equivalent_results::drop_results(rw, op, includes_public);
-            Ok(())
-        }
-    });
+    registry
+        .add_with_options("drop-equivalent-buffer-results", "Drop results that are buffer arguments", |given| {
+            let includes_public = given.get("modify-public-functions", false, "Change public functions too");
+            move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
+                equivalent_results::drop_results(rw, op, includes_public);
+                Ok(())
+            }
+        })
+        .on("builtin.module");
+    registry
+        .add(
+            "buffer-hoisting",
+            "Move allocations above the branches they escape from",
+            |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
+                hoisting::hoist_above_branches(rw, op);
+                Ok(())
+            },
+        )
+        .on("func.func");
     registry
         .add(
             "buffer-loop-hoisting",
