@@ -15,6 +15,7 @@ pub fn default_context() -> Context {
         terrace_dialects_meta::DIALECTS,
         terrace_dialects_linalg::DIALECTS,
         terrace_dialects_structured::DIALECTS,
+        terrace_dialects_transform::DIALECTS,
     ];
     for &dialect in crates.into_iter().flatten() {
         context.register(dialect);

@@ -1,0 +1,20 @@
+//! The `transform` dialect.
+
+mod kinds;
+mod syntax;
+mod verify;
+
+use terrace_dialects_meta::pdl;
+use terrace_irdl::{Natives, StaticDialect};
+
+pub use kinds::HandleKind;
+
+include!(concat!(env!("OUT_DIR"), "/transform.rs"));
+
+/// The `transform` dialect.
+pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&pdl::DIALECT], bind);
+
+fn bind(natives: &mut Natives) {
+    syntax::bind(natives);
+    verify::bind(natives);
+}
