@@ -6,5 +6,7 @@ pub mod transform;
 
 use terrace_irdl::StaticDialect;
 
+pub use transform::register_passes;
+
 /// The dialects of this crate.
 pub static DIALECTS: &[&StaticDialect] = &[&transform::DIALECT];

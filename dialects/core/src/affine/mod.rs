@@ -27,8 +27,8 @@ pub use basis::Basis;
 pub use builders::{Extremum, composed_apply, folded_apply, folded_expr, folded_max, folded_min, folded_results};
 pub use expand::expand_expr;
 pub use maps::{Access, applied_maps};
-pub use passes::lower_affine;
 pub(crate) use passes::register_passes;
+pub use passes::{lower_affine, unroll_and_jam, unroll_by};
 pub use validity::{Role, affine_scope, induction_owner, role};
 
 use terrace_dialects_base::{arith, ub};

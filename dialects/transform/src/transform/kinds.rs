@@ -22,10 +22,10 @@ pub enum HandleKind {
 impl HandleKind {
     /// The kind of the handles of type `ty`.
     pub fn of(ty: Type) -> Self {
-        let is_typed = ParamType::of(ty).is_some() || TypeParamType::of(ty).is_some();
-        if is_typed || AnyParamType::of(ty).is_some() || AffineMapParamType::of(ty).is_some() {
+        let is_typed = ParamType::cast(ty).is_some() || TypeParamType::cast(ty).is_some();
+        if is_typed || AnyParamType::cast(ty).is_some() || AffineMapParamType::cast(ty).is_some() {
             Self::Params
-        } else if AnyValueType::of(ty).is_some() {
+        } else if AnyValueType::cast(ty).is_some() {
             Self::Values
         } else {
             Self::Ops

@@ -174,7 +174,7 @@ impl Directive for PackedSizes {
 
 /// The operand that `value` stands for in the options of a pass.
 pub(super) fn operand_index(value: Attribute) -> Option<usize> {
-    let index = ParamOperandAttr::of(value)?.index().as_i64();
+    let index = ParamOperandAttr::cast(value)?.index().as_i64();
     Some(index.and_then(|index| usize::try_from(index).ok()).unwrap_or(usize::MAX))
 }
 
@@ -185,7 +185,7 @@ impl PassOptions {
     fn parse_item(parser: &mut OpParser, operands: &mut List<Operand>) -> ParseResult<Attribute> {
         let Some(operand) = parser.parse_optional_operand()? else { return parser.parse_attribute() };
         operands.push(operand);
-        Ok(ParamOperandAttr::new(Attribute::i64(operands.len() as i64 - 1)).into())
+        Ok(ParamOperandAttr::get(Attribute::i64(operands.len() as i64 - 1)))
     }
 
     fn print_item(printer: &mut OpPrinter, item: Attribute, operands: &[Value]) {

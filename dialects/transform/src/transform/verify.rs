@@ -62,7 +62,8 @@ fn verify_named_sequence(op: NamedSequence, ir: &Ir) -> Verdict {
     let is_marked = |table: Op| table.attribute(ir, "transform.with_named_sequence").is_some();
     let table = op.ancestors(ir).find(|table| table.has_trait(ir, Trait::SymbolTable));
     require(ir, op, table.is_none_or(is_marked), "must be in a module with 'transform.with_named_sequence'")?;
-    let is_nested = op.ancestors(ir).any(|outer| outer.def(ir).is_registered() && outer.def(ir).dialect() == "transform");
+    let is_nested =
+        op.ancestors(ir).any(|outer| outer.def(ir).is_registered() && outer.def(ir).dialect() == "transform");
     require(ir, op, !is_nested, "cannot be inside another transform op")?;
     let (signature, body) = (op.function_type(ir), op.body(ir).entry_block(ir));
     let steps = body.into_iter().flat_map(|body| body.walk(ir));
@@ -226,7 +227,13 @@ fn verify_one_shot_bufferize(op: OneShotBufferize, ir: &Ir) -> Verdict {
 }
 
 /// The signature of the sequence `callee`, which must take handles like `inputs`, and only read them if it is a matcher.
-fn signature(ir: &Ir, op: Op, callee: Attribute, inputs: &[Type], is_matcher: bool) -> Result<FunctionType, Diagnostic> {
+fn signature(
+    ir: &Ir,
+    op: Op,
+    callee: Attribute,
+    inputs: &[Type],
+    is_matcher: bool,
+) -> Result<FunctionType, Diagnostic> {
     let sequence = NamedSequence::resolve(ir, op, callee);
     let ty = sequence.and_then(|sequence| sequence.attribute(ir, "function_type")?.as_type()?.as_function());
     let (sequence, ty) = sequence.zip(ty).ok_or_else(|| op.error(ir, format!("finds no named sequence {callee}")))?;

@@ -26,7 +26,8 @@ pub(super) fn pass(options: &mut Options) -> impl Pass + use<> {
     })
 }
 
-fn unroll_and_jam(rw: &mut Rewriter, op: For, factor: u64) -> Option<Rewritten> {
+/// Unrolls `op` and merges the copies of its inner loops, unless a dependence forbids that.
+pub fn unroll_and_jam(rw: &mut Rewriter, op: For, factor: u64) -> Option<Rewritten> {
     if factor == 1 {
         return op.promote_single_iteration(rw);
     }

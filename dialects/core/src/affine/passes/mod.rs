@@ -19,9 +19,11 @@ mod tile;
 mod tile_sizes;
 mod unroll;
 
+pub use jam::unroll_and_jam;
 pub use lower::lower_affine;
 use terrace_ir::{Op, Rewriter};
 use terrace_passes::{Pass, PassContext, PassRegistry};
+pub use unroll::unroll_by;
 
 type Transform = fn(&mut Rewriter, Op);
 

@@ -98,7 +98,8 @@ pub(super) fn split_off_remainder(rw: &mut Rewriter, op: For, factor: i64) {
     op.set_upper_bound(rw, &split);
 }
 
-fn unroll_by(rw: &mut Rewriter, op: For, factor: u64) -> Option<Rewritten> {
+/// Repeats the body `factor` times, with a second loop for the remainder. The insertion point must be at `op`.
+pub fn unroll_by(rw: &mut Rewriter, op: For, factor: u64) -> Option<Rewritten> {
     if factor == 1 {
         return op.promote_single_iteration(rw);
     }

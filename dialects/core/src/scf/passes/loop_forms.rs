@@ -22,7 +22,7 @@ impl For {
 }
 
 /// Replaces `op` with a nest of `scf.for` that carries the shared outputs from one iteration to the next.
-pub(super) fn forall_to_for(op: Forall, rw: &mut Rewriter) -> Rewritten {
+pub fn forall_to_for(op: Forall, rw: &mut Rewriter) -> Rewritten {
     let results = build_loop_nest(rw, &op.bounds(rw), &op.outputs(rw), |rw, counters, outputs| {
         op.inline_body(rw, counters, outputs)
     });
@@ -36,8 +36,8 @@ pub(super) fn parallel_to_for(op: Parallel, rw: &mut Rewriter) -> Rewritten {
     rw.replace(op, results)
 }
 
-/// `op` must have dimensions, and no shared outputs.
-fn forall_to_parallel(op: Forall, rw: &mut Rewriter) -> Rewritten {
+/// Replaces `op`, which must have dimensions and no shared outputs, with an `scf.parallel`.
+pub fn forall_to_parallel(op: Forall, rw: &mut Rewriter) -> Rewritten {
     let parallel = Parallel::build(rw, &op.bounds(rw), |rw, counters| drop(op.inline_body(rw, counters, &[])));
     rw.set_attribute(parallel, "mapping", op.attribute(rw, "mapping"));
     rw.replace(op, parallel)

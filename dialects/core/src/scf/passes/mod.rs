@@ -5,6 +5,8 @@ mod to_cf;
 
 use terrace_passes::PassRegistry;
 
+pub use loop_forms::{forall_to_for, forall_to_parallel};
+
 /// Registers the passes of the dialect.
 pub(crate) fn register_passes(registry: &mut PassRegistry) {
     registry.add("convert-scf-to-cf", "Lower structured control flow to branches between blocks", to_cf::run);

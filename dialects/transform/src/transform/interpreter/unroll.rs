@@ -1,0 +1,83 @@
+//! Unrolling `scf.for`.
+
+use terrace_dialects_base::arith;
+use terrace_dialects_core::scf::For;
+use terrace_ir::{Ir, Mapping, Rewriter, Rewritten, TypedOp, Value};
+
+/// The bounds of the loop that runs whole groups of iterations.
+struct Groups {
+    end: Value,
+    step: Value,
+    has_remainder: bool,
+}
+
+fn known(ir: &Ir, value: Value) -> Option<i64> {
+    value.defined_by::<arith::Constant>(ir)?.attribute(ir, "value")?.as_i64()
+}
+
+fn groups(rw: &mut Rewriter, op: For, factor: i64) -> Option<Groups> {
+    let (lower, upper, step) = (op.lower_bound(rw), op.upper_bound(rw), op.step(rw));
+    let ty = step.ty(rw);
+    let width = if ty.is_index() { 64 } else { ty.bit_width()?.clamp(1, 64) };
+    let fitting = |number: i128| i64::try_from(number).ok().filter(|number| matches!(number >> (width - 1), 0 | -1));
+    let stride = fitting(i128::from(known(rw, step).unwrap_or(1)) * i128::from(factor))?;
+    if let (Some(count), Some(first), Some(by)) = (op.trip_count(rw), known(rw, lower), known(rw, step)) {
+        let rest = count % factor as u64;
+        let end = match rest {
+            0 => upper,
+            _ => arith::constant_int(rw, ty, fitting(i128::from(first) + i128::from(count - rest) * i128::from(by))?),
+        };
+        return Some(Groups { end, step: arith::constant_int(rw, ty, stride), has_remainder: rest > 0 });
+    }
+    // Rounding down keeps the end within the bounds, and the remainder loop takes any last partial step.
+    let factor = arith::constant_int(rw, ty, factor);
+    let step = arith::MulI::create(rw, step, factor).result(rw);
+    let clamped = arith::MaxSI::create(rw, lower, upper).result(rw);
+    let length = arith::SubI::create(rw, clamped, lower).result(rw);
+    let rest = arith::RemUI::create(rw, length, step).result(rw);
+    Some(Groups { end: arith::SubI::create(rw, clamped, rest).result(rw), step, has_remainder: true })
+}
+
+fn add_remainder_loop(rw: &mut Rewriter, op: For, start: Value) {
+    rw.position_after(op);
+    let (remainder, results) = (For::wrap(rw.clone_op(op, &mut Mapping::new())), op.results(rw));
+    for (&old, new) in results.iter().zip(remainder.results(rw)) {
+        rw.replace_all_uses(old, new);
+    }
+    remainder.set_lower_bound(rw, start);
+    remainder.set_init_args(rw, &results);
+    remainder.promote_single_iteration(rw);
+}
+
+/// Repeats the body `factor` times, with a second loop for the remainder. The insertion point must be at `op`.
+pub(super) fn unroll_by(rw: &mut Rewriter, op: For, factor: u64) -> Option<Rewritten> {
+    if factor == 1 {
+        return op.promote_single_iteration(rw);
+    }
+    op.attribute(rw, "unsignedCmp").is_none().then_some(())?;
+    let (step, groups) = (op.step(rw), groups(rw, op, factor as i64)?);
+    if groups.has_remainder {
+        add_remainder_loop(rw, op, groups.end);
+    }
+    op.set_upper_bound(rw, groups.end);
+    op.set_step(rw, groups.step);
+    let (counter, last) = (op.induction_variable(rw), op.terminator(rw));
+    let (body, is_counted): (Vec<_>, _) = (op.body(rw).ops_without_terminator(rw).collect(), !counter.is_unused(rw));
+    let (mut carried, mut mapping) = (last.operands(rw), Mapping::new());
+    rw.position_before(last);
+    for copy in 1..factor as i64 {
+        mapping.map_all(&op.iter_args(rw), &carried);
+        if is_counted {
+            let copy = arith::constant_int(rw, step.ty(rw), copy);
+            let offset = arith::MulI::create(rw, step, copy).result(rw);
+            mapping.map(counter, arith::AddI::create(rw, counter, offset).result(rw));
+        }
+        for &original in &body {
+            rw.clone_op(original, &mut mapping);
+        }
+        carried = mapping.values(&last.operands(rw));
+        mapping.clear();
+    }
+    rw.set_operands(last, &carried);
+    op.promote_single_iteration(rw).or(Some(Rewritten))
+}
