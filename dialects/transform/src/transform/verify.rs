@@ -74,7 +74,7 @@ fn verify_named_sequence(op: NamedSequence, ir: &Ir) -> Verdict {
         let problem = match argument {
             _ if consumes && reads => "cannot be both 'transform.consumed' and 'transform.readonly'",
             None if !consumes && !reads => "must be marked 'transform.consumed' or 'transform.readonly'",
-            Some(argument) if !consumes && consumed.contains(&argument) => {
+            Some(argument) if reads && consumed.contains(&argument) => {
                 "is consumed in the body, so it must be marked 'transform.consumed'"
             }
             _ => continue,
