@@ -54,6 +54,10 @@ impl OpSyntax for ContractionSyntax {
         let iterators = iterators.ok_or_else(|| parser.error_at(position, complaint))?;
         state.set_attribute("iterator_types", Attribute::array(&iterators));
         let [lhs, rhs] = parse_two_types(parser)?;
+        // Upstream lets the accumulator's type follow, and takes the result's instead.
+        if parser.eat(Token::Comma) {
+            parser.parse_type()?;
+        }
         parser.expect_keyword("into")?;
         let result = parser.parse_type()?;
         state.result_types.push(result);

@@ -70,8 +70,8 @@ fn erase_dead_ops(rw: &mut Rewriter, root: Op) {
 fn fold_tensor_empty(script: &Ir, op: Op, patterns: &mut PatternSet) {
     let (mut all, is_sparing) = (PatternSet::new(), FoldTensorEmptyPatterns::wrap(op).fold_single_use_only(script));
     linalg::add_empty_tensor_patterns(&mut all);
-    for pattern in all.patterns().iter().cloned() {
-        let name = pattern.name();
+    for pattern in all.patterns() {
+        let (name, pattern) = (pattern.name(), pattern.clone());
         let guarded = move |user: Op, rw: &mut Rewriter| -> Option<Rewritten> {
             let is_shared = || user.iter_operands(rw).next().is_some_and(|empty| empty.single_use(rw).is_none());
             let is_root = pattern.root().is_none_or(|root| root == user.name(rw));

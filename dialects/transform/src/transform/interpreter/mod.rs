@@ -7,6 +7,7 @@ mod loops;
 mod navigation;
 mod pass;
 mod reports;
+mod restructure;
 mod state;
 mod structured;
 mod tracker;
@@ -83,5 +84,6 @@ pub(super) fn bind(natives: &mut Natives) {
     loops::bind(natives);
     navigation::bind(natives);
     reports::bind(natives);
+    restructure::bind(natives);
     structured::bind(natives);
 }

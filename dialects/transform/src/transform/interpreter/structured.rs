@@ -1,15 +1,16 @@
 //! The ops that change the form of linalg ops.
 
 use terrace_dialects_linalg::linalg::{self, LoopKind, StructuredOp};
-use terrace_ir::{Op, Rewriter, TypedOp};
+use terrace_ir::{AffineExpr, AffineMap, Attribute, Op, Rewriter, TypedOp};
 use terrace_irdl::Natives;
 
 use super::{Outcome, State, define_transform};
-use crate::transform::{ConvertToLoops, Generalize, LowerPack, LowerUnpack, Specialize};
+use crate::transform::{ConvertToLoops, Generalize, Interchange, LowerPack, LowerUnpack, Specialize};
 
 pub(super) fn bind(natives: &mut Natives) {
     define_transform(natives, convert_to_loops);
     define_transform(natives, generalize);
+    define_transform(natives, interchange);
     define_transform(natives, lower_pack);
     define_transform(natives, lower_unpack);
     define_transform(natives, specialize);
@@ -36,6 +37,41 @@ fn specialize(_: Specialize, state: &mut State, rw: &mut Rewriter) -> Outcome {
         let named = target.cast(rw).map_or(Some(target), |generic| linalg::specialize(rw, generic));
         Ok([vec![named.ok_or_else(|| state.failure_on(rw, target, "finds no named op that does the same"))?]])
     })
+}
+
+fn interchange(op: Interchange, state: &mut State, rw: &mut Rewriter) -> Outcome {
+    let order: Vec<usize> = op.iterator_interchange(state.script()).iter().map(|&old| old as usize).collect();
+    state.apply_to_each(rw, |state, rw, target| {
+        let generic = structured(state, rw, target)?;
+        if !target.is::<linalg::Generic>(rw) || !order.is_empty() && order.len() != generic.loop_count(rw) {
+            return Err(state.failure_on(
+                rw,
+                target,
+                format_args!("needs a 'linalg.generic' of {} loops", order.len()),
+            ));
+        }
+        if !order.is_empty() {
+            reorder_loops(rw, target, generic, &order);
+        }
+        Ok([vec![target]])
+    })
+}
+
+/// Makes the loop `order[i]` the `i`th.
+fn reorder_loops(rw: &mut Rewriter, op: Op, generic: StructuredOp, order: &[usize]) {
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(new, &old)| places[old] = new as u32);
+    let dims: Vec<AffineExpr> = places.iter().map(|&place| AffineExpr::dim(place)).collect();
+    let renaming = AffineMap::new(order.len() as u32, 0, &dims);
+    let maps: Vec<_> =
+        generic.indexing_maps(rw).iter().map(|map| Attribute::affine_map(map.compose(renaming))).collect();
+    let kinds = op.attribute(rw, "iterator_types").and_then(Attribute::as_array).unwrap_or_default();
+    let kinds: Vec<_> = order.iter().map(|&old| kinds[old]).collect();
+    for index in generic.index_ops(rw) {
+        index.set_dim(rw, i64::from(places[index.dim(rw) as usize]));
+    }
+    rw.set_attribute(op, "indexing_maps", Attribute::array(&maps));
+    rw.set_attribute(op, "iterator_types", Attribute::array(&kinds));
 }
 
 fn convert_to_loops(_: ConvertToLoops, state: &mut State, rw: &mut Rewriter) -> Outcome {

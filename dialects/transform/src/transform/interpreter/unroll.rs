@@ -11,7 +11,7 @@ struct Groups {
     has_remainder: bool,
 }
 
-fn known(ir: &Ir, value: Value) -> Option<i64> {
+pub(super) fn known(ir: &Ir, value: Value) -> Option<i64> {
     value.defined_by::<arith::Constant>(ir)?.attribute(ir, "value")?.as_i64()
 }
 
@@ -38,7 +38,8 @@ fn groups(rw: &mut Rewriter, op: For, factor: i64) -> Option<Groups> {
     Some(Groups { end: arith::SubI::create(rw, clamped, rest).result(rw), step, has_remainder: true })
 }
 
-fn add_remainder_loop(rw: &mut Rewriter, op: For, start: Value) {
+/// Adds a copy of `op` that goes on from `start` with its results.
+pub(super) fn continue_after(rw: &mut Rewriter, op: For, start: Value) -> For {
     rw.position_after(op);
     let (remainder, results) = (For::wrap(rw.clone_op(op, &mut Mapping::new())), op.results(rw));
     for (&old, new) in results.iter().zip(remainder.results(rw)) {
@@ -46,7 +47,7 @@ fn add_remainder_loop(rw: &mut Rewriter, op: For, start: Value) {
     }
     remainder.set_lower_bound(rw, start);
     remainder.set_init_args(rw, &results);
-    remainder.promote_single_iteration(rw);
+    remainder
 }
 
 /// Repeats the body `factor` times, with a second loop for the remainder. The insertion point must be at `op`.
@@ -57,7 +58,7 @@ pub(super) fn unroll_by(rw: &mut Rewriter, op: For, factor: u64) -> Option<Rewri
     op.attribute(rw, "unsignedCmp").is_none().then_some(())?;
     let (step, groups) = (op.step(rw), groups(rw, op, factor as i64)?);
     if groups.has_remainder {
-        add_remainder_loop(rw, op, groups.end);
+        continue_after(rw, op, groups.end).promote_single_iteration(rw);
     }
     op.set_upper_bound(rw, groups.end);
     op.set_step(rw, groups.step);
