@@ -16,8 +16,11 @@ use terrace_runtime::native::{Heap, Service};
 
 use crate::Options;
 use crate::libraries::Libraries;
-use crate::repr::{Repr, WORD, parts_of};
+use crate::repr::{MAX_LANES, Repr, WORD, lane_count, parts_of};
 use crate::translate::Translator;
+
+/// Of the results of an op or the arguments of a block: Cranelift counts those in 16 bits.
+const MAX_LANES_TOGETHER: usize = 1 << 15;
 
 pub(crate) type Compiled<T = ()> = Result<T, Diagnostic>;
 
@@ -86,12 +89,16 @@ impl<'ir> Program<'ir> {
     }
 
     pub fn check_types(&self, op: Op, types: &[Type]) -> Compiled {
-        match types.iter().find(|&&ty| Repr::of(ty).is_none()) {
-            Some(ty) => {
-                Err(op.error(self.ir, format!("cannot be compiled: there is no native code for the type '{ty}'")))
+        let is_too_long = |ty: Type| lane_count(ty).max(lane_count(ty.element_or_self())) > MAX_LANES;
+        let reason = match types.iter().find(|&&ty| Repr::of(ty).is_none()) {
+            Some(&ty) if is_too_long(ty) => format!("'{ty}' has more than {MAX_LANES} lanes"),
+            Some(ty) => format!("there is no native code for the type '{ty}'"),
+            None if types.iter().map(|&ty| lane_count(ty)).sum::<usize>() > MAX_LANES_TOGETHER => {
+                format!("its vectors have more than {MAX_LANES_TOGETHER} lanes together")
             }
-            None => Ok(()),
-        }
+            None => return Ok(()),
+        };
+        Err(op.error(self.ir, format!("cannot be compiled: {reason}")))
     }
 
     /// How compiled functions call each other.

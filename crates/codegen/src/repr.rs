@@ -10,12 +10,16 @@ use terrace_runtime::{Layout, storage_size};
 pub(crate) const WORD: clif::Type = types::I64;
 /// Each 64 bits of a wide integer are a part, so this bounds the code for one op.
 const MAX_WIDTH: u32 = 1 << 14;
+/// Each lane of a vector is a part, too.
+pub(crate) const MAX_LANES: usize = 1 << 12;
 
 /// The kinds of value that can be compiled. In memory, the parts of one follow each other.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Repr {
     /// An integer has zeros above its width, and several words beyond 128 bits. A float that the machine lacks is its bits.
     Scalar(ScalarType),
+    /// This many numbers of one part each, in row-major order.
+    Vector(ScalarType, usize),
     /// The extent, the data, and each number of the layout that this type leaves dynamic.
     MemRef(Type),
     /// The address of a descriptor that never changes.
@@ -31,11 +35,19 @@ impl Repr {
             Self::of(ty.element_type()?)?;
             return Some(if ty.is_ranked_memref() { Self::MemRef(ty) } else { Self::UnrankedMemRef });
         }
+        if ty.is_vector() {
+            let element = ScalarType::of(ty.element_type()?).filter(|&element| Self::of_one_part(element))?;
+            return Some(Self::Vector(element, lane_count(ty))).filter(|_| lane_count(ty) <= MAX_LANES);
+        }
         if let Some(function) = ty.as_function() {
             let mut signature = function.inputs().iter().chain(function.results());
             return signature.all(|&ty| Self::of(ty).is_some()).then_some(Self::Function);
         }
         ScalarType::of(ty).filter(|&ty| !matches!(ty, ScalarType::Int(width) if width > MAX_WIDTH)).map(Self::Scalar)
+    }
+
+    fn of_one_part(ty: ScalarType) -> bool {
+        matches!(ty, ScalarType::Int(..=128) | ScalarType::Float(_))
     }
 
     /// Of a type that [`Repr::of`] has accepted.
@@ -49,6 +61,7 @@ impl Repr {
             Self::Scalar(ScalarType::Int(width)) => smallvec![container(width)],
             Self::Scalar(ScalarType::Float(format)) => smallvec![float_container(format)],
             Self::Scalar(ScalarType::Complex(format)) => smallvec![float_container(format); 2],
+            Self::Vector(element, lanes) => smallvec![Self::Scalar(element).parts()[0]; lanes],
             Self::MemRef(ty) => smallvec![WORD; 2 + layout_words(ty).iter().filter(|&&word| word == DYNAMIC).count()],
             Self::UnrankedMemRef | Self::Function => smallvec![WORD],
         }
@@ -58,6 +71,12 @@ impl Repr {
     pub fn size(self) -> usize {
         self.parts().iter().map(|part| part.bytes() as usize).sum()
     }
+}
+
+/// The lanes of a vector type, as far as they can be counted. Any other type has none.
+pub(crate) fn lane_count(ty: Type) -> usize {
+    let shape = ty.shape().filter(|_| ty.is_vector());
+    shape.map_or(0, |shape| shape.iter().fold(1, |lanes, &size| lanes.saturating_mul(size as usize)))
 }
 
 /// The parts of several values, one after another.

@@ -9,6 +9,7 @@ mod scalar;
 mod services;
 mod structured;
 mod values;
+mod vector;
 
 use std::fmt::Display;
 use std::sync::LazyLock;
@@ -31,8 +32,10 @@ type Emit = fn(&mut Translator, Op) -> Compiled<Parts>;
 struct Rule(&'static str, Emit);
 
 static RULES: LazyLock<FxHashMap<u64, Emit>> = LazyLock::new(|| {
-    let tables =
-        [calls::RULES, control::RULES, print::RULES, structured::RULES, values::RULES].into_iter().chain(memref::RULES);
+    let tables = [calls::RULES, control::RULES, print::RULES, structured::RULES, values::RULES]
+        .into_iter()
+        .chain(memref::RULES)
+        .chain(vector::RULES);
     tables.flatten().map(|rule| (op_tag(rule.0), rule.1)).collect()
 });
 
@@ -89,7 +92,10 @@ impl<'a, 'ir> Translator<'a, 'ir> {
         let parts = match (RULES.get(&op.def(ir).tag()), constant) {
             (Some(emit), _) => emit(self, op)?,
             (None, Some(constant)) => self.constant(constant, op.result(ir, 0).ty(ir))?,
-            (None, None) => self.scalar_op(op)?,
+            (None, None) if op.iter_results(ir).next().is_some_and(|result| result.ty(ir).is_vector()) => {
+                self.lane_by_lane(op)?
+            }
+            (None, None) => self.scalar_op(op, &op.operand_types(ir), &op.result_types(ir), &self.operands(op))?,
         };
         self.define(&op.results(ir), &parts);
         Ok(())

@@ -4,8 +4,10 @@ use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, types};
 use smallvec::smallvec;
 use terrace_dialects_base::{arith, builtin, ub};
-use terrace_interpreter::{ScalarType, constant_scalar};
+use terrace_interfaces::Scalar;
+use terrace_interpreter::{ScalarType, constant_scalar, place_elements};
 use terrace_ir::{Attribute, Op, Type, TypedOp, Value};
+use terrace_runtime::Layout;
 use terrace_runtime::native::Process;
 
 use super::{Parts, Rule, Translator};
@@ -33,7 +35,9 @@ pub(super) const CONSTANT_MEMORY: MemFlagsData = MemFlagsData::trusted().with_re
 
 fn select(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let [condition, if_true, if_false] = [0, 1, 2].map(|position| t.parts(op.operand(t.ir, position)));
-    Ok(if_true.iter().zip(&if_false).map(|(&a, &b)| t.choose(condition[0], a, b)).collect())
+    // A condition that is a vector has a part for each lane.
+    let pairs = if_true.iter().zip(&if_false).zip(condition.iter().cycle());
+    Ok(pairs.map(|((&a, &b), &condition)| t.choose(condition, a, b)).collect())
 }
 
 fn bitcast(t: &mut Translator, op: Op) -> Compiled<Parts> {
@@ -111,14 +115,30 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn constant(&mut self, constant: Attribute, ty: Type) -> Compiled<Parts> {
+        if let repr @ Repr::Vector(element, _) = Repr::known(ty) {
+            let (mut bytes, layout) = (vec![0; repr.size()], Layout::row_major(ty.shape().unwrap_or_default()));
+            place_elements(constant, &layout, element.size(), &mut bytes, 0)
+                .map_err(|error| self.op.error(self.ir, error))?;
+            return Ok(self.encoded_constant(&bytes, repr));
+        }
         let unknown = || self.unsupported(format!("its constant of type '{ty}' is not known"));
         let (ty, scalar) = ScalarType::of(ty).zip(constant_scalar(constant)).ok_or_else(unknown)?;
-        let (mut bytes, parts) = (vec![0; ty.size()], Repr::Scalar(ty).parts());
-        ty.write(&scalar, &mut bytes);
+        Ok(self.scalar_constant(&scalar, ty))
+    }
+
+    pub(super) fn scalar_constant(&mut self, scalar: &Scalar, ty: ScalarType) -> Parts {
+        let mut bytes = vec![0; ty.size()];
+        ty.write(scalar, &mut bytes);
+        self.encoded_constant(&bytes, Repr::Scalar(ty))
+    }
+
+    /// The value that has these bytes in memory.
+    fn encoded_constant(&mut self, bytes: &[u8], repr: Repr) -> Parts {
+        let parts = repr.parts();
         let bits = bytes
             .chunks(parts[0].bytes() as usize)
             .map(|part| part.iter().rev().fold(0, |bits, &byte| bits << 8 | i128::from(byte)));
-        Ok(parts.iter().zip(bits).map(|(&part, bits)| self.int(part, bits)).collect())
+        parts.iter().zip(bits).map(|(&part, bits)| self.int(part, bits)).collect()
     }
 
     /// Zeros, which as a memref refer to nothing.
@@ -136,6 +156,9 @@ impl Translator<'_, '_> {
         match repr {
             Repr::Scalar(ScalarType::Int(width)) if width <= 128 => parts[0] = self.normalize(parts[0], width),
             Repr::Scalar(ScalarType::Float(format)) => parts[0] = self.normalize(parts[0], format.width()),
+            Repr::Vector(element, _) => {
+                parts.iter_mut().for_each(|lane| *lane = self.make_valid(Repr::Scalar(element), smallvec![*lane])[0]);
+            }
             Repr::MemRef(_) | Repr::UnrankedMemRef => {
                 let nowhere = self.nowhere();
                 parts[0] = self.b.ins().select(parts[0], parts[0], nowhere);
@@ -169,10 +192,10 @@ impl Translator<'_, '_> {
         self.b.ins().stack_addr(WORD, slot, 0)
     }
 
-    /// The address of a copy of `words` in the frame.
-    pub(super) fn spill(&mut self, words: &[clif::Value]) -> clif::Value {
-        let buffer = self.stack_buffer(8 * words.len());
-        self.store_parts(words, buffer);
+    /// The address of a copy of `parts` in the frame.
+    pub(super) fn spill(&mut self, parts: &[clif::Value]) -> clif::Value {
+        let buffer = self.stack_buffer(parts.iter().map(|&part| self.type_of(part).bytes() as usize).sum());
+        self.store_parts(parts, buffer);
         buffer
     }
 }

@@ -31,11 +31,9 @@ impl Translator<'_, '_> {
         let bytes = self.b.ins().imul_imm_u(position, size as i64);
         let address = self.b.ins().iadd(memref.data, bytes);
         if self.program.checked && !self.allocations.is_whole_and_live(value) {
-            self.check_extent(memref.extent, address);
-            if size > Extent::SLACK {
-                let last_byte = self.b.ins().iadd_imm_u(address, size as i64 - 1);
-                self.check_extent(memref.extent, last_byte);
-            }
+            let bounds = self.extent_bounds(memref.extent);
+            let is_outside = self.is_outside(bounds, address, size);
+            self.fail_if(is_outside, Service::FailAccess, &[memref.extent]);
         }
         address
     }
@@ -51,11 +49,19 @@ impl Translator<'_, '_> {
         self.position(memref, &native)
     }
 
-    fn check_extent(&mut self, extent: clif::Value, address: clif::Value) {
-        let (start, size) = (self.extent_start(extent), self.b.ins().load(WORD, MEMORY, extent, Extent::SIZE));
-        let distance = self.b.ins().isub(address, start);
-        let is_outside = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, distance, size);
-        self.fail_if(is_outside, Service::FailAccess, &[extent]);
+    /// The start and the size of the live memory of `extent`.
+    pub(super) fn extent_bounds(&mut self, extent: clif::Value) -> [clif::Value; 2] {
+        [self.extent_start(extent), self.b.ins().load(WORD, MEMORY, extent, Extent::SIZE)]
+    }
+
+    /// Whether an access of `size` bytes at `address` leaves these bounds.
+    pub(super) fn is_outside(&mut self, bounds: [clif::Value; 2], address: clif::Value, size: usize) -> clif::Value {
+        let mut distance = self.b.ins().isub(address, bounds[0]);
+        if size > Extent::SLACK {
+            let last_byte = self.b.ins().iadd_imm_u(distance, size as i64 - 1);
+            distance = self.b.ins().umax(distance, last_byte);
+        }
+        self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, distance, bounds[1])
     }
 
     pub(super) fn copy(&mut self, source: &MemRef, target: &MemRef, element_size: usize) {

@@ -37,6 +37,9 @@ fn update(
     change: impl FnOnce(&mut Translator, clif::Value) -> Compiled<clif::Value>,
 ) -> Compiled<Parts> {
     let repr = element_repr(memref.ty(t.ir));
+    if repr.parts().len() > 1 && repr.size() <= 8 {
+        return Err(t.unsupported("an atomic element is a single number"));
+    }
     if repr.size() > 8 {
         return Err(t.unsupported("an atomic element has 64 bits at most"));
     }
@@ -57,7 +60,7 @@ fn update(
 }
 
 /// The tag of the op that combines the old element with the operand; `None` if the operand replaces it.
-fn combining_op(kind: AtomicRMWKind) -> Option<u64> {
+pub(in crate::translate) fn combining_op(kind: AtomicRMWKind) -> Option<u64> {
     Some(match kind {
         AtomicRMWKind::Assign => return None,
         AtomicRMWKind::Addf => arith::AddF::TAG,

@@ -3,6 +3,7 @@
 mod access;
 mod allocation;
 mod atomic;
+mod vectors;
 mod views;
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
@@ -11,12 +12,13 @@ use terrace_ir::{DYNAMIC, Type, Value};
 use terrace_runtime::native::{DescriptorWord, Extent, Service};
 
 pub(super) use allocation::Allocations;
+pub(super) use atomic::combining_op;
 
 use super::values::MEMORY;
 use super::{Parts, Rule, Translator};
 use crate::repr::{Repr, WORD, layout_words};
 
-pub(super) const RULES: [&[Rule]; 4] = [access::RULES, allocation::RULES, atomic::RULES, views::RULES];
+pub(super) const RULES: [&[Rule]; 5] = [access::RULES, allocation::RULES, atomic::RULES, vectors::RULES, views::RULES];
 
 /// A ranked memref, with a machine value even for what its type fixes.
 #[derive(Clone)]
@@ -62,7 +64,7 @@ impl Translator<'_, '_> {
     }
 
     /// A mixed index list, in which each [`DYNAMIC`] stands for the next of `values`.
-    fn mixed(&mut self, statics: &[i64], values: &[Value]) -> Parts {
+    pub(super) fn mixed(&mut self, statics: &[i64], values: &[Value]) -> Parts {
         let mut dynamic = self.all_parts(values).into_iter();
         statics.iter().map(|&word| self.static_or(word, &mut dynamic)).collect()
     }

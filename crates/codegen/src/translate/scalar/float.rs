@@ -79,8 +79,8 @@ pub(super) fn rounds_natively(ir: &Ir, op: Op) -> bool {
     }
     let loses_bits_in_f64 = op.is::<math::Fma>(ir)
         || (op.is::<arith::SIToFP>(ir) || op.is::<arith::UIToFP>(ir))
-            && op.operand(ir, 0).ty(ir).int_width() > Some(53);
-    !(loses_bits_in_f64 && op.result(ir, 0).ty(ir).float_format().is_some_and(is_small))
+            && op.operand(ir, 0).ty(ir).element_or_self().int_width() > Some(53);
+    !(loses_bits_in_f64 && op.result(ir, 0).ty(ir).element_or_self().float_format().is_some_and(is_small))
 }
 
 fn library(t: &mut Translator, name: &str, arguments: &[Value]) -> Value {

@@ -51,12 +51,17 @@ static KERNELS: LazyLock<FxHashMap<u64, (u32, &[Kernel])>> = LazyLock::new(|| {
 });
 
 impl Translator<'_, '_> {
-    /// Emits an op by its kernels, or else as a call of its semantics.
-    pub(super) fn scalar_op(&mut self, op: Op) -> Compiled<Parts> {
-        let (types, results) = (op.operand_types(self.ir), op.result_types(self.ir));
-        let native = float::rounds_natively(self.ir, op)
-            .then(|| self.kernels(op.def(self.ir).tag(), &types, &results, &self.operands(op)));
-        native.flatten().map_or_else(|| self.call_semantics(op), Ok)
+    /// Emits an op, or one lane of it, by its kernels or else as a call of its semantics.
+    pub(super) fn scalar_op(
+        &mut self,
+        op: Op,
+        types: &[Type],
+        results: &[Type],
+        operands: &[clif::Value],
+    ) -> Compiled<Parts> {
+        let native =
+            float::rounds_natively(self.ir, op).then(|| self.kernels(op.def(self.ir).tag(), types, results, operands));
+        native.flatten().map_or_else(|| self.call_semantics(op, types, results, operands), Ok)
     }
 
     /// Computes what the op with the tag `tag` would, if it has kernels for these types.
