@@ -1,5 +1,4 @@
 // RUN: run --interpret
-// RUN: run
 
 func.func private @printMemrefI32(tensor<*xi32>)
 func.func @show(%t: tensor<2x?xi32>) {

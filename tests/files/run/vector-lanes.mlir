@@ -65,6 +65,13 @@ func.func @main() {
   %neutral = vector.mask %none { vector.reduction <minsi>, %row : vector<3xi32> into i32 } : vector<3xi1> -> i32
   vector.print %neutral : i32
 
+  // The product is halfway between two numbers, and a tiny addend decides.
+  %x = arith.constant dense<1.5> : vector<bf16>
+  %y = arith.constant dense<1.0078125> : vector<bf16>
+  %tiny = arith.constant dense<-1.0e-30> : vector<bf16>
+  %rounded_once = vector.fma %x, %y, %tiny : vector<bf16>
+  vector.print %rounded_once : vector<bf16>
+
   // An op that has no kernel.
   %powers = math.ipowi %row, %greatest : vector<3xi32>
   vector.print %powers : vector<3xi32>

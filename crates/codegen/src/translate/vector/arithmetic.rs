@@ -6,8 +6,10 @@ use terrace_dialects_base::math;
 use terrace_dialects_structured::vector::{
     CombiningKind, Contraction, FMA, MultiDimReduction, OuterProduct, Reduction, Scan,
 };
+use terrace_interfaces::Scalar;
 use terrace_interpreter::ScalarType;
 use terrace_ir::{List, Op, Type, TypedOp, Value};
+use terrace_runtime::native::Service;
 use terrace_runtime::{Extents, Layout};
 
 use super::{Parts, Rule, Translator, one, shape_of};
@@ -72,9 +74,25 @@ fn accumulate(
     Ok(sums)
 }
 
+/// `a * b + c`, rounded once. A kernel would round a format that the machine lacks twice, so the runtime does those.
+fn fused(t: &mut Translator, operands: [clif::Value; 3]) -> Compiled<clif::Value> {
+    let part = t.type_of(operands[0]);
+    let Some(ty) = element(t).float_format().filter(|_| !part.is_float()).map(ScalarType::Float) else {
+        return compute(t, math::Fma::TAG, element(t), &operands);
+    };
+    let evaluate = move |bytes: &mut [u8]| {
+        let operands = [0, 1, 2].map(|position| ty.read(&bytes[position * ty.size()..]));
+        if let [Scalar::Float(a), Scalar::Float(b), Scalar::Float(c)] = operands {
+            ty.write(&Scalar::Float(a.fma(b, c)), bytes);
+        }
+        Ok(())
+    };
+    Ok(t.request(Service::Custom(Box::new(evaluate)), &operands, &[part])[0])
+}
+
 fn fma(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let [a, b, c] = [0, 1, 2].map(|position| t.parts(op.operand(t.ir, position)));
-    (0..a.len()).map(|lane| compute(t, math::Fma::TAG, element(t), &[a[lane], b[lane], c[lane]])).collect()
+    (0..a.len()).map(|lane| fused(t, [a[lane], b[lane], c[lane]])).collect()
 }
 
 /// The lanes of a factor as numbers of the type of the result. Integers keep their sign.
@@ -116,7 +134,7 @@ fn outer_product(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (acc, is_fused) = (t.parts(acc), operation(t, op.kind(ir))? == AtomicRMWKind::Addf);
     let merge = |(lane, (a, b)): (usize, _)| {
         let sum = if is_fused {
-            compute(t, math::Fma::TAG, element(t), &[a, b, acc[lane]])?
+            fused(t, [a, b, acc[lane]])?
         } else {
             let product = combine(t, CombiningKind::Mul, a, b)?;
             combine(t, op.kind(ir), product, acc[lane])?
