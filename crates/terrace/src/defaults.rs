@@ -14,6 +14,7 @@ pub fn default_context() -> Context {
         terrace_dialects_irdl::DIALECTS,
         terrace_dialects_meta::DIALECTS,
         terrace_dialects_linalg::DIALECTS,
+        terrace_dialects_stablehlo::DIALECTS,
         terrace_dialects_structured::DIALECTS,
         terrace_dialects_transform::DIALECTS,
     ];

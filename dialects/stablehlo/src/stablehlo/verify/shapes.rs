@@ -1,0 +1,198 @@
+//! The ops that work element by element, or rearrange elements.
+
+use terrace_ir::{DYNAMIC, Type};
+
+use super::subject::*;
+
+pub(super) fn compatible_types(op: Subject) -> Check {
+    let types = [op.operands(), op.results()].concat();
+    types.iter().try_for_each(|&ty| all_compatible("operands and results", &types, &vec![ty; types.len()]))
+}
+
+fn real_element(ty: Type) -> Type {
+    ty.element_or_self().complex_element().unwrap_or(ty.element_or_self())
+}
+
+pub(super) fn abs(op: Subject) -> Check {
+    all_compatible("results", &op.results(), &[op.operand(0).with_element_type(real_element(op.operand(0)))])
+}
+
+fn scalar_or_like(what: &str, ty: Type, other: Type) -> Check {
+    if shape(ty).is_empty() { Ok(()) } else { has_shape(what, ty, shape(other)) }
+}
+
+pub(super) fn select(op: Subject) -> Check {
+    scalar_or_like("a scalar condition or one", op.operand(0), op.operand(1))?;
+    all_compatible("choices", &op.operands()[1..], &[op.operand(2), op.operand(1)])?;
+    all_compatible("choices", &op.operands()[1..], &[op.result(); 2])
+}
+
+pub(super) fn clamp(op: Subject) -> Check {
+    [0, 2]
+        .into_iter()
+        .try_for_each(|limit| scalar_or_like("scalar limits or ones", op.operand(limit), op.operand(1)))?;
+    op.gives(op.shape(1))
+}
+
+pub(super) fn bitcast_convert(op: Subject) -> Check {
+    let is_complex = |ty: Type| ty.element_or_self().is_complex();
+    let bits = |ty: Type| real_element(ty).bit_width().unwrap_or(1) << u32::from(is_complex(ty));
+    let mut types = [op.operand(0), op.result()];
+    types.sort_by_key(|&ty| bits(ty));
+    let [narrow, wide] = types;
+    ensure!(is_complex(narrow) == is_complex(wide), "cannot convert between real and complex numbers");
+    ensure!(bits(wide).is_multiple_of(bits(narrow)), "cannot split {} bits into parts of {}", bits(wide), bits(narrow));
+    let parts = Some(i64::from(bits(wide) / bits(narrow))).filter(|&parts| parts > 1);
+    has_shape("the narrower elements in a tensor", narrow, &[shape(wide), parts.as_slice()].concat())
+}
+
+/// Checks the result against the operand that holds its shape.
+pub(super) fn shape_operand(op: Subject, operand: usize) -> Check {
+    let rank = shape(op.result()).len();
+    has_shape("one size for each dimension of the result, in a tensor", op.operand(operand), &[rank as i64])?;
+    op.constant(operand).map_or(Ok(()), |sizes| op.gives(&sizes))
+}
+
+pub(super) fn dynamic_iota(op: Subject) -> Check {
+    shape_operand(op, 0)
+}
+
+pub(super) fn broadcast(op: Subject) -> Check {
+    op.gives(&[op.list("broadcast_sizes"), op.shape(0)].concat())
+}
+
+fn has_known_extent(ty: Type) -> Check {
+    ensure!(
+        ty.has_static_shape() || (ty.dynamic_dim_count() == 1 && ty.encoding().is_some()),
+        "needs a result that is static but for one bounded dimension, not {ty:?}"
+    );
+    Ok(())
+}
+
+fn places_dimensions(op: Subject) -> Check {
+    let (dims, result) = (op.list_of("broadcast_dimensions", op.shape(0).len())?, shape(op.result()));
+    other_dims("broadcast dimensions", &[dims], result.len())?;
+    for (&from, to) in op.shape(0).iter().zip(pick(result, dims)) {
+        ensure!(from == 1 || sizes_agree(from, to), "cannot broadcast a dimension of size {from} to {to}");
+    }
+    Ok(())
+}
+
+pub(super) fn broadcast_in_dim(op: Subject) -> Check {
+    has_known_extent(op.result())?;
+    places_dimensions(op)
+}
+
+pub(super) fn dynamic_broadcast_in_dim(op: Subject) -> Check {
+    let known = [op.list("known_expanding_dimensions"), op.list("known_nonexpanding_dimensions")];
+    other_dims("known dimensions", &known, op.shape(0).len())?;
+    places_dimensions(op)?;
+    shape_operand(op, 1)
+}
+
+fn keeps_element_count(op: Subject, result: &[i64]) -> Check {
+    let count = |shape: &[i64]| shape.iter().try_fold(1u64, |count, &size| count.checked_mul(size.try_into().ok()?));
+    let Some((from, to)) = count(op.shape(0)).zip(count(result)) else { return Ok(()) };
+    ensure!(from == to, "changes the element count from {from} to {to}");
+    Ok(())
+}
+
+pub(super) fn reshape(op: Subject) -> Check {
+    has_known_extent(op.result())?;
+    keeps_element_count(op, shape(op.result()))
+}
+
+pub(super) fn dynamic_reshape(op: Subject) -> Check {
+    shape_operand(op, 1)?;
+    keeps_element_count(op, &op.constant(1).unwrap_or_else(|| shape(op.result()).to_vec()))
+}
+
+pub(super) fn transpose(op: Subject) -> Check {
+    let permutation = op.list_of("permutation", op.shape(0).len())?;
+    other_dims("permuted dimensions", &[permutation], permutation.len())?;
+    op.gives(&pick(op.shape(0), permutation))
+}
+
+pub(super) fn reverse(op: Subject) -> Check {
+    other_dims("dimensions", &[op.list("dimensions")], op.shape(0).len())?;
+    op.gives(op.shape(0))
+}
+
+pub(super) fn slice(op: Subject) -> Check {
+    let [starts, limits, strides] =
+        ["start_indices", "limit_indices", "strides"].map(|name| op.list_of(name, op.shape(0).len()));
+    let mut result = Vec::new();
+    for (((&start, &limit), &stride), &size) in starts?.iter().zip(limits?).zip(strides?).zip(op.shape(0)) {
+        ensure!(
+            0 <= start && start <= limit && fits(limit, size),
+            "has the range {start}:{limit}, which is not within its dimension"
+        );
+        result.push((limit - start).unsigned_abs().div_ceil(stride.unsigned_abs()) as i64);
+    }
+    op.gives(&result)
+}
+
+/// Checks that a slice of `sizes` can lie within the first operand.
+pub(super) fn slice_fits(op: Subject, sizes: &[i64]) -> Check {
+    let operand = op.shape(0);
+    ensure!(
+        sizes.len() == operand.len() && sizes.iter().zip(operand).all(|(&size, &limit)| fits(size, limit)),
+        "has a slice of sizes {sizes:?}, which does not fit {:?}",
+        op.operand(0)
+    );
+    Ok(())
+}
+
+fn start_indices(op: Subject, first: usize) -> Check {
+    let indices = &op.operands()[first..];
+    ensure!(indices.len() == op.shape(0).len(), "needs {} start indices, not {}", op.shape(0).len(), indices.len());
+    ensure!(indices.iter().all(|&ty| ty == indices[0]), "needs start indices of one type, not {indices:?}");
+    Ok(())
+}
+
+pub(super) fn dynamic_slice(op: Subject) -> Check {
+    start_indices(op, 1)?;
+    slice_fits(op, op.list("slice_sizes"))?;
+    op.gives(op.list("slice_sizes"))
+}
+
+pub(super) fn dynamic_update_slice(op: Subject) -> Check {
+    start_indices(op, 2)?;
+    slice_fits(op, op.shape(1))?;
+    op.gives(op.shape(0))
+}
+
+fn padded(op: Subject, low: &[i64], high: &[i64], interior: &[i64]) -> Check {
+    let sizes = op.shape(0).iter().zip(low).zip(high).zip(interior).map(|(((&old, &low), &high), &gap)| {
+        if old == DYNAMIC {
+            return Ok(DYNAMIC);
+        }
+        size(i128::from(old) + i128::from(low) + i128::from(high) + i128::from((old - 1).max(0)) * i128::from(gap))
+    });
+    op.gives(&sizes.collect::<Check<Vec<_>>>()?)
+}
+
+pub(super) fn pad(op: Subject) -> Check {
+    let list = |name| op.list_of(name, op.shape(0).len());
+    padded(op, list("edge_padding_low")?, list("edge_padding_high")?, list("interior_padding")?)
+}
+
+pub(super) fn dynamic_pad(op: Subject) -> Check {
+    ensure!(op.constant(4).unwrap_or_default().iter().all(|&gap| gap >= 0), "has a negative interior padding");
+    let [Some(low), Some(high), Some(interior)] = [2, 3, 4].map(|operand| op.constant(operand)) else { return Ok(()) };
+    padded(op, &low, &high, &interior)
+}
+
+pub(super) fn concatenate(op: Subject) -> Check {
+    let (dim, mut total, mut others) = (op.int("dimension").unwrap_or_default() as usize, Some(0), Vec::new());
+    for ty in op.operands() {
+        let mut sizes = shape(ty).to_vec();
+        ensure!(dim < sizes.len(), "joins along dimension {dim}, which {ty:?} lacks");
+        let own = std::mem::replace(&mut sizes[dim], DYNAMIC);
+        total = total.filter(|_| own != DYNAMIC).map(|total| total + i128::from(own));
+        others.push(ty.with_shape(&sizes));
+    }
+    let mut result = common_shape(&others)?;
+    result[dim] = total.map_or(Ok(DYNAMIC), size)?;
+    op.gives(&result)
+}
