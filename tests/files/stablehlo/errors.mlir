@@ -22,3 +22,15 @@ func.func @rows(%a: tensor<7x3xf32>, %i: tensor<2xi32>) {
 }
 // -----
 func.func private @layout() attributes {a = #stablehlo.conv<[b, 1, f]x[0, i, o]->[b, 0, f]>}
+// -----
+func.func @groups(%a: tensor<2xf32>) {
+  %0 = "stablehlo.all_gather"(%a) {all_gather_dim = 0, replica_groups = dense<[[0, 1]]> : tensor<1x2xi64>} : (tensor<2xf32>) -> tensor<4xf32>
+  %1 = "stablehlo.all_gather"(%a) {all_gather_dim = 0, replica_groups = dense<[[0, 0]]> : tensor<1x2xi64>} : (tensor<2xf32>) -> tensor<4xf32>
+  return
+}
+// -----
+func.func @sizes(%a: tensor<2x1xf32>, %b: tensor<3xf32>) {
+  %0 = chlo.broadcast_add %a, %b : (tensor<2x1xf32>, tensor<3xf32>) -> tensor<2x3xf32>
+  %1 = chlo.broadcast_add %a, %b {broadcast_dimensions = array<i64: 0>} : (tensor<2x1xf32>, tensor<3xf32>) -> tensor<2x3xf32>
+  return
+}

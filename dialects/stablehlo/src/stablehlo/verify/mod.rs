@@ -1,5 +1,6 @@
 //! The constraints of the StableHLO specification that the definitions cannot declare.
 
+mod collectives;
 mod indexing;
 mod numerics;
 mod regions;
@@ -25,6 +26,8 @@ pub(super) fn bind(natives: &mut Natives) {
     natives.parameter_verifier("known_algorithm", numerics::known_algorithm);
     natives.parameter_verifier("tolerances", numerics::tolerances);
     bind_all! { natives:
+        collectives::all_gather, collectives::all_reduce, collectives::all_to_all, collectives::recv,
+        collectives::reduce_scatter,
         indexing::gather, indexing::scatter, numerics::dot, numerics::dot_general, numerics::triangular_solve,
         numerics::fft, numerics::batch_norm, numerics::rng, numerics::rng_bit_generator, regions::reduce,
         regions::map, regions::sort, regions::branches, regions::while_loop, regions::optimization_barrier,
@@ -39,5 +42,5 @@ pub(super) fn bind(natives: &mut Natives) {
 
 /// Binds the verifiers of the `chlo` dialect.
 pub(crate) fn bind_chlo(natives: &mut Natives) {
-    bind_all! { natives: numerics::ragged_dot, numerics::scan, }
+    bind_all! { natives: numerics::ragged_dot, numerics::scan, shapes::implicit_broadcast, }
 }

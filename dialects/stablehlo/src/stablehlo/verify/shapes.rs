@@ -196,3 +196,23 @@ pub(super) fn concatenate(op: Subject) -> Check {
     result[dim] = total.map_or(Ok(DYNAMIC), size)?;
     op.gives(&result)
 }
+
+/// The ops of `chlo` whose operands are aligned at their last dimension, unless `broadcast_dimensions` places them.
+pub(super) fn implicit_broadcast(op: Subject) -> Check {
+    let Some(mut shapes) = op.operands().iter().map(|ty| ty.shape()).collect::<Option<Vec<_>>>() else { return Ok(()) };
+    shapes.sort_by_key(|shape| shape.len());
+    let mut result = shapes.pop().unwrap_or_default().to_vec();
+    for smaller in shapes {
+        let dims = match op.attribute("broadcast_dimensions") {
+            Some(_) if smaller.len() < result.len() => op.list_of("broadcast_dimensions", smaller.len())?.to_vec(),
+            _ => (result.len() - smaller.len()..result.len()).map(|dim| dim as i64).collect(),
+        };
+        other_dims("broadcast dimensions", &[&dims], result.len())?;
+        for (dim, &size) in dims.into_iter().zip(smaller).filter(|&(_, &size)| size != 1) {
+            let known = &mut result[dim as usize];
+            ensure!(*known == 1 || sizes_agree(*known, size), "cannot broadcast the sizes {known} and {size} together");
+            *known = if *known == 1 { size } else { size.max(*known) };
+        }
+    }
+    op.gives(&result)
+}
