@@ -105,7 +105,8 @@ fn part_of_negation(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
 /// Two bitcasts, of which one is this dialect's => one, if it can do the same.
 fn merge_bitcasts(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let inner = op.operand(rw, 0).defining_op(rw)?;
-    if !inner.is::<Bitcast>(rw) && !(inner.is::<arith::Bitcast>(rw) && op.is::<Bitcast>(rw)) {
+    let is_mergeable = inner.is::<Bitcast>(rw) || (inner.is::<arith::Bitcast>(rw) && op.is::<Bitcast>(rw));
+    if !is_mergeable {
         return None;
     }
     let (source, ty) = (inner.operand(rw, 0), op.result(rw, 0).ty(rw));
