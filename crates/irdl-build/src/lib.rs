@@ -30,7 +30,7 @@ pub fn generate(files: &[&str]) {
     generate_against("::terrace_irdl", files);
 }
 
-/// Like [`generate`], for a crate that reaches `terrace::irdl` under another path.
+/// Like [`generate`], which serves the built-in dialects, for a crate that reaches `terrace::irdl` by this path.
 pub fn generate_against(irdl_path: &str, files: &[&str]) {
     if let Err(message) = try_generate(irdl_path, files) {
         println!("cargo::error={message}");

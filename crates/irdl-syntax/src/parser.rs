@@ -95,7 +95,7 @@ impl<'a> Parser<'a> {
             "irdl.Operation" => dialect.ops.push(self.definition(Kind::Op)?),
             "irdl.Template" => {
                 let (name, parameters) = (self.lexer.name()?, self.parameters()?);
-                let body = self.body(name, Kind::Template)?;
+                let body = self.body(name, Kind::Template, &parameters)?;
                 self.templates.push(Template { parameters, body });
             }
             other => return Err(position.error(format!("a dialect cannot hold '{other}'"))),
@@ -174,19 +174,19 @@ impl<'a> Parser<'a> {
 
     fn definition(&mut self, kind: Kind) -> Result<Definition> {
         let name = self.lexer.name()?;
-        let mut definition = self.body(name, kind)?;
+        let mut definition = self.body(name, kind, &[])?;
         definition.fill_in_name();
         Ok(definition)
     }
 
-    fn body(&mut self, name: Text, kind: Kind) -> Result<Definition> {
+    fn body(&mut self, name: Text, kind: Kind, parameters: &[Text]) -> Result<Definition> {
         let mut definition = Definition { name, ..Definition::default() };
         let mut separator = ":";
         while self.lexer.eat(separator) {
             let call = self.primary()?;
             let template = self.templates.iter().find(|template| call.head() == Some(&template.body.name.text));
             let unknown = || call.position.error(format!("no template '{call}' is defined before this point"));
-            template.ok_or_else(unknown)?.apply(&call, &mut definition)?;
+            template.ok_or_else(unknown)?.apply(&call, &mut definition, parameters)?;
             separator = ",";
         }
         self.lexer.expect("{")?;

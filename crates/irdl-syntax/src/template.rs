@@ -11,8 +11,9 @@ pub(crate) struct Template {
 }
 
 impl Template {
-    /// Adds the template's clauses, with the arguments of `call`, to `definition`.
-    pub fn apply(&self, call: &Expr, definition: &mut Definition) -> Result<(), SyntaxError> {
+    /// Adds the template's clauses, with the arguments of `call`, to `definition`. If that is a template too,
+    /// `open` are its parameters, which stay to be filled in.
+    pub fn apply(&self, call: &Expr, definition: &mut Definition, open: &[Text]) -> Result<(), SyntaxError> {
         let arguments = call.children();
         if arguments.len() != self.parameters.len() {
             let (name, count) = (&self.body.name.text, self.parameters.len());
@@ -21,13 +22,17 @@ impl Template {
                 .error(format!("template '{name}' takes {count} arguments, not {}", arguments.len())));
         }
         let mut body = self.body.clone();
-        for (parameter, argument) in self.parameters.iter().zip(arguments) {
-            let written = argument.as_word().map_or_else(|| argument.to_string(), str::to_owned);
-            body.replace_in_texts(&format!("{{{}}}", parameter.text), &written);
-            for hook in [&mut body.syntax, &mut body.verifier].into_iter().flatten() {
-                if hook.text == parameter.text {
-                    hook.text.clone_from(&written);
-                }
+        let argument_for =
+            |name: &str| Some(&arguments[self.parameters.iter().position(|parameter| parameter.text == name)?]);
+        let spelt = |argument: &Expr| argument.as_word().map_or_else(|| argument.to_string(), str::to_owned);
+        body.fill_in(&|name| {
+            let argument = argument_for(name)?;
+            let is_open = open.iter().any(|parameter| argument.head() == Some(&parameter.text));
+            Some(if is_open { format!("{{{argument}}}") } else { spelt(argument) })
+        });
+        for hook in [&mut body.syntax, &mut body.verifier].into_iter().flatten() {
+            if let Some(argument) = argument_for(&hook.text) {
+                hook.text = spelt(argument);
             }
         }
         body.expressions_mut().for_each(|expression| self.substitute(expression, arguments));
@@ -56,12 +61,21 @@ impl Definition {
     /// Replaces `{op}` in its strings.
     pub(crate) fn fill_in_name(&mut self) {
         let name = self.name.text.clone();
-        self.replace_in_texts("{op}", &name);
+        self.fill_in(&|placeholder| (placeholder == "op").then(|| name.clone()));
     }
 
-    fn replace_in_texts(&mut self, placeholder: &str, replacement: &str) {
-        for text in self.texts_mut().filter(|text| text.text.contains(placeholder)) {
-            text.text = text.text.replace(placeholder, replacement);
+    /// Replaces each `{name}` in its strings that `value` knows, all at once.
+    fn fill_in(&mut self, value: &dyn Fn(&str) -> Option<String>) {
+        for text in self.texts_mut().filter(|text| text.text.contains('{')) {
+            let mut pieces = text.text.split('{');
+            let mut filled = pieces.next().unwrap_or_default().to_owned();
+            for piece in pieces {
+                match piece.split_once('}').and_then(|(name, rest)| Some((value(name)?, rest))) {
+                    Some((replacement, rest)) => filled.extend([&replacement, rest]),
+                    None => filled.extend(["{", piece]),
+                }
+            }
+            text.text = filled;
         }
     }
 

@@ -40,3 +40,13 @@ fn defaults_must_meet_their_constraint() {
     let op = "irdl.Operation a { irdl.Attributes (n: Default<And<I32Attr, AtLeast<1>>, 0>) }";
     check(op, "d.irdl:2:74: error: the default '0' does not meet its constraint");
 }
+
+#[test]
+fn arguments_reach_the_strings_of_a_template_through_another() {
+    let context = crate::load(
+        r#"irdl.Template Inner<A, B> { irdl.Summary "{op}: {A} before {B}, {unknown}" }
+        irdl.Template Outer<A, B> : Inner<B, A> {}
+        irdl.Operation swap : Outer<"x", "y"> {}"#,
+    );
+    assert_eq!(context.op_def("d.swap").unwrap().docs().summary, "swap: y before x, {unknown}");
+}

@@ -256,11 +256,11 @@ impl OpParser<'_> {
         }
         if let Some(block) = self.values.stand_ins.take() {
             // An op can take a stand-in before its regions are read, and only be created once they have defined the name.
-let ir = &*self.rewriter;
-if let Some(user) = block.arguments(ir).into_iter().find_map(|stand_in| stand_in.users(ir).next()) {
- return Err(user.error(ir, "uses a value that is only defined inside its own regions"));
-}
-self.rewriter.erase_block(block);
+            let ir = &*self.rewriter;
+            if let Some(user) = block.arguments(ir).into_iter().find_map(|stand_in| stand_in.users(ir).next()) {
+                return Err(user.error(ir, "uses a value that is only defined inside its own regions"));
+            }
+            self.rewriter.erase_block(block);
         }
         Ok(())
     }
