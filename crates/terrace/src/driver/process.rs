@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
+use corosensei::stack::DefaultStack;
 use terrace_passes::{PipelineError, panic_message};
-use terrace_runtime::on_large_stack;
 
 use super::Output;
 
@@ -35,12 +35,17 @@ impl From<PipelineError> for Stop {
     }
 }
 
+/// Room for the deepest nesting that the parser accepts.
+const STACK_BYTES: usize = 256 << 20;
+
 /// Runs `command` on a large stack, and turns its error or panic into one line that starts with `name`.
 pub fn run_command(name: &str, command: impl FnOnce() -> Result<(), Stop> + Send) -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|setting| setting == "0") {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let outcome = match on_large_stack(|_| catch_unwind(AssertUnwindSafe(command))) {
+    // Switching stacks is far quicker than starting a thread that has a large one.
+    let run = |stack| corosensei::on_stack(stack, || catch_unwind(AssertUnwindSafe(command)));
+    let outcome = match DefaultStack::new(STACK_BYTES).map(run) {
         Ok(Ok(outcome)) => outcome,
         Ok(Err(panic)) => {
             Err(Stop::Error(format!("internal error: {} (RUST_BACKTRACE=1 shows where)", panic_message(&*panic))))
