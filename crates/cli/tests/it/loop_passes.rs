@@ -2,14 +2,14 @@
 
 use std::process::{Command, Stdio};
 
-const PROGRAM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/files/affine/same-results.mlir");
+const FILES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/files");
 
-/// What the program prints after `passes` have run on each of its functions.
-fn printed_after(passes: &str) -> String {
+/// What the program in `file` prints after `passes` have run on its module.
+fn printed_after(file: &str, passes: &str) -> String {
     let terrace = || Command::new(env!("CARGO_BIN_EXE_terrace"));
-    let pipeline = format!("--pass-pipeline=builtin.module(func.func({passes}))");
+    let (pipeline, program) = (format!("--pass-pipeline=builtin.module({passes})"), format!("{FILES}/{file}"));
     let mut opt =
-        terrace().args(["opt", &pipeline, PROGRAM]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        terrace().args(["opt", &pipeline, &program]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let run = terrace().args(["run", "--interpret", "-"]).stdin(opt.stdout.take().unwrap()).output().unwrap();
     assert!(
         opt.wait().unwrap().success() && run.status.success(),
@@ -21,6 +21,7 @@ fn printed_after(passes: &str) -> String {
 
 #[test]
 fn affine_passes_keep_the_checksums() {
+    let printed_after = |passes: &str| printed_after("affine/same-results.mlir", &format!("func.func({passes})"));
     let expected = printed_after("cse");
     for passes in [
         "lower-affine",
@@ -33,4 +34,9 @@ fn affine_passes_keep_the_checksums() {
     ] {
         assert_eq!(printed_after(passes), expected, "after {passes}");
     }
+}
+
+#[test]
+fn unrolling_keeps_the_iterations_of_unsigned_loops() {
+    assert_eq!(printed_after("transform/unsigned-unroll.mlir", "transform-interpreter"), "1440\n0\n502\n");
 }

@@ -21,7 +21,11 @@ fn groups(rw: &mut Rewriter, op: For, factor: i64) -> Option<Groups> {
     let width = if ty.is_index() { 64 } else { ty.bit_width()?.clamp(1, 64) };
     let fitting = |number: i128| i64::try_from(number).ok().filter(|number| matches!(number >> (width - 1), 0 | -1));
     let stride = fitting(i128::from(known(rw, step).unwrap_or(1)) * i128::from(factor))?;
-    if let (Some(count), Some(first), Some(by)) = (op.trip_count(rw), known(rw, lower), known(rw, step)) {
+    let is_unsigned = op.attribute(rw, "unsignedCmp").is_some();
+    if is_unsigned {
+        // A step that is unknown or has its top bit set may wrap when it is multiplied.
+        known(rw, step).filter(|&step| step > 0)?;
+    } else if let (Some(count), Some(first), Some(by)) = (op.trip_count(rw), known(rw, lower), known(rw, step)) {
         let rest = count % factor as u64;
         let end = match rest {
             0 => upper,
@@ -32,7 +36,10 @@ fn groups(rw: &mut Rewriter, op: For, factor: i64) -> Option<Groups> {
     // Rounding down keeps the end within the bounds, and the remainder loop takes any last partial step.
     let factor = arith::constant_int(rw, ty, factor);
     let step = arith::MulI::create(rw, step, factor).result(rw);
-    let clamped = arith::MaxSI::create(rw, lower, upper).result(rw);
+    let clamped = match is_unsigned {
+        true => arith::MaxUI::create(rw, lower, upper).result(rw),
+        false => arith::MaxSI::create(rw, lower, upper).result(rw),
+    };
     let length = arith::SubI::create(rw, clamped, lower).result(rw);
     let rest = arith::RemUI::create(rw, length, step).result(rw);
     Some(Groups { end: arith::SubI::create(rw, clamped, rest).result(rw), step, has_remainder: true })
@@ -55,7 +62,6 @@ pub(super) fn unroll_by(rw: &mut Rewriter, op: For, factor: u64) -> Option<Rewri
     if factor == 1 {
         return op.promote_single_iteration(rw);
     }
-    op.attribute(rw, "unsignedCmp").is_none().then_some(())?;
     let (step, groups) = (op.step(rw), groups(rw, op, factor as i64)?);
     if groups.has_remainder {
         continue_after(rw, op, groups.end).promote_single_iteration(rw);
