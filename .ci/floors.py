@@ -22,7 +22,7 @@ def main() -> int:
     args = parser.parse_args()
 
     floors: dict[str, int] = json.loads(FLOORS.read_text())
-    command = [sys.executable, args.score, args.terrace, "--json", *([] if args.lifts else floors)]
+    command = [sys.executable, args.score, args.terrace, *([] if args.lifts else floors), "--json"]
     scores: dict[str, list[int]] = json.loads(subprocess.check_output(command))
     if args.lifts:
         lifted = {suite: max(passed, floors.get(suite, 0)) for suite, (passed, _) in scores.items()}
