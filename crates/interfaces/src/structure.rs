@@ -40,10 +40,18 @@ pub trait CopyLike: Send + Sync {
 
     /// The buffer that is written.
     fn copy_target(&self, ir: &Ir, op: Op) -> Value;
+
+    /// Whether the op has both, which the verifier asks first. They may be missing from a variadic group.
+    fn has_source_and_target(&self, _ir: &Ir, _op: Op) -> bool {
+        true
+    }
 }
 interface!(CopyLike, verify = verify_copy);
 
 fn verify_copy(model: &dyn CopyLike, ir: &Ir, op: Op) -> Result<(), Diagnostic> {
+    if !model.has_source_and_target(ir, op) {
+        return Err(op.error(ir, "needs a source and a target to copy between"));
+    }
     let (source, target) = (model.copy_source(ir, op).ty(ir), model.copy_target(ir, op).ty(ir));
     if source.is_shaped() && target.is_shaped() && !terrace_ir::shapes_compatible(source, target) {
         return Err(op.error(ir, format!("copies '{source}' to '{target}', which has another shape")));

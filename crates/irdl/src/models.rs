@@ -205,6 +205,10 @@ impl CopyLike for Groups {
     fn copy_target(&self, ir: &Ir, op: Op) -> Value {
         op.operand(ir, op.operand_range(ir, self.0[1]).start)
     }
+
+    fn has_source_and_target(&self, ir: &Ir, op: Op) -> bool {
+        self.0.iter().all(|&group| !op.operand_range(ir, group).is_empty())
+    }
 }
 
 /// The operand group and the property of the offsets, the sizes and the strides.
