@@ -15,6 +15,8 @@ struct Parameter {
     name: &'static str,
     number: usize,
     notation: Notation,
+    /// What spells it in a `struct`, in place of its notation.
+    directive: Option<&'static dyn ParameterDirective>,
     /// What is stored where it is not written, if it may be left out.
     absent: Option<Attribute>,
 }
@@ -67,6 +69,7 @@ impl ParameterFormat {
                 name: slot.name(),
                 number,
                 notation,
+                directive: None,
                 absent: slot.default.or((slot.arity == Arity::Optional).then(Attribute::unit)),
             })
         };
@@ -124,6 +127,26 @@ impl Leaves<'_, '_> {
         Ok(selected)
     }
 
+    /// The members of a `struct`. A directive spells its parameter, which stays in its place if it is listed already.
+    fn select_fields(&mut self, nodes: &[Node]) -> Result<Vec<Parameter>, Problem> {
+        let mut fields = Vec::<Parameter>::new();
+        for node in nodes {
+            let NodeKind::Directive { name: "custom", hook, arguments } = &node.kind else {
+                fields.extend(self.select(node, false)?);
+                continue;
+            };
+            let [parameter] = self.select_all(arguments, true)?[..] else {
+                return node.problem("a directive in a 'struct' takes one parameter");
+            };
+            let place = fields.iter().position(|field| field.number == parameter.number).unwrap_or(fields.len());
+            if place == fields.len() {
+                fields.extend(self.select_all(arguments, false)?);
+            }
+            fields[place].directive = Some(self.compiler.scope.natives.parameter_directives[*hook]);
+        }
+        Ok(fields)
+    }
+
     fn select_all(&mut self, nodes: &[Node], is_ref: bool) -> Result<Vec<Parameter>, Problem> {
         Ok(nodes.iter().map(|node| self.select(node, is_ref)).collect::<Result<Vec<_>, _>>()?.concat())
     }
@@ -134,7 +157,7 @@ impl LeafCompiler for Leaves<'_, '_> {
 
     fn leaf(&mut self, node: &Node, _: bool) -> Result<(Leaf, Spacing), Problem> {
         let leaf = match &node.kind {
-            NodeKind::Directive { name: "struct", arguments, .. } => Leaf::Struct(self.select_all(arguments, false)?),
+            NodeKind::Directive { name: "struct", arguments, .. } => Leaf::Struct(self.select_fields(arguments)?),
             NodeKind::Directive { name: "custom", hook, arguments } => {
                 let directive = &self.compiler.scope.natives.parameter_directives[*hook];
                 Leaf::Custom(*directive, self.select_all(arguments, false)?)
@@ -184,7 +207,11 @@ impl Reader<'_, '_> {
             };
             self.parser.advance();
             self.parser.expect(Token::Equal)?;
-            self.values[parameter.number] = Some(parameter.notation.parse(self.parser, true)?);
+            let value = &mut self.values[parameter.number];
+            match parameter.directive {
+                Some(directive) => directive.parse(self.parser, std::slice::from_mut(value))?,
+                None => *value = Some(parameter.notation.parse(self.parser, true)?),
+            }
             more = parameters.iter().any(|parameter| self.values[parameter.number].is_none())
                 && self.parser.eat(Token::Comma);
         }
@@ -269,7 +296,10 @@ impl<'out> LeafWriter<'out, Leaf> for Writer<'_, 'out> {
                 printer.text(parameter.name);
                 printer.text(" = ");
             }
-            parameter.notation.print(printer, value, true);
+            match parameter.directive {
+                Some(directive) => directive.print(printer, &[Some(value)]),
+                None => parameter.notation.print(printer, value, true),
+            }
         });
     }
 }
