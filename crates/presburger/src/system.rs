@@ -39,6 +39,8 @@ struct Column {
     /// The bounds in which its coefficient is not 1 or -1.
     scaled_bounds: [isize; 2],
     kept: bool,
+    /// Whether an equality gives a multiple of it in terms of kept and pinned variables.
+    pinned: bool,
     changed: bool,
 }
 
@@ -229,15 +231,26 @@ impl System {
 
     /// A replacement that removes the equality in `row`, or else shrinks its coefficients as a step of Euclid's
     /// algorithm does. Either maps integer points one to one.
-    fn solve_equality(&self, row: usize) -> Option<(Var, Linear)> {
+    ///
+    /// Where that leaves a multiple of one variable, it is pinned: further such steps, for other equalities, would undo
+    /// this one's, and the two would take turns without end.
+    fn solve_equality(&mut self, row: usize) -> Option<(Var, Linear)> {
         let value = self.rows[row].lower.clone().filter(|_| self.rows[row].is_equality())?;
-        let free = self.terms(row).terms().iter().filter(|(var, _)| !self.columns[*var].kept);
+        let free = self.terms(row).terms().iter().filter(|(var, factor)| {
+            let Column { kept, pinned, .. } = self.columns[*var];
+            !kept && (!pinned || factor.is_unit())
+        });
         let (var, pivot) = free.clone().min_by_key(|(var, factor)| (factor.abs(), self.columns[*var].rows.len()))?;
         let rest = self.terms(row).clone().without(*var) - value;
         if pivot.is_unit() {
             return Some((*var, rest * -pivot));
         }
-        (free.count() > 1).then(|| (*var, Linear::var(*var) - rest.map_values(|value| value.floor_div(pivot))))
+        let var = *var;
+        if free.count() > 1 {
+            return Some((var, Linear::var(var) - rest.map_values(|value| value.floor_div(pivot))));
+        }
+        self.columns[var].pinned = true;
+        None
     }
 
     fn replace(&mut self, var: Var, value: &Linear, budget: &mut Budget) -> Result<(), Unknown> {

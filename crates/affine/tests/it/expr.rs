@@ -1,6 +1,7 @@
 //! Simplification keeps an expression's value and gives MLIR's spelling.
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use terrace_affine::AffineOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
 use terrace_affine::{AffineExpr, AffineExprKind};
 
@@ -98,7 +99,7 @@ fn build(tree: AffineExpr) -> AffineExpr {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(5000))]
+    #![proptest_config(ProptestConfig { cases: 5000, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
     fn simplifying_keeps_the_value(tree in tree(-4..9i64), dims in [-50..50i64, -50..50], symbols in [1..9i64, 1..9]) {

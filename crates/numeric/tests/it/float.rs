@@ -1,6 +1,7 @@
 //! Float arithmetic and conversions against the machine's own.
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use terrace_numeric::{ApFloat, ApInt, FloatFormat, Rounding, Specials, Status};
 
 /// The same encoding as `f64`, but without its native fast path.
@@ -20,7 +21,7 @@ fn assert_same(ours: ApFloat, native: f64) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(3000))]
+    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
     fn exact_arithmetic_matches_the_machine(a in double(), b in double(), c in double()) {

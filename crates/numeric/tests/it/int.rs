@@ -1,6 +1,7 @@
 //! Integers against exact arithmetic, on both sides of the 64-bit boundary.
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use terrace_numeric::{ApInt, BigInt};
 
 fn int(width: u32) -> impl Strategy<Value = ApInt> {
@@ -29,7 +30,7 @@ fn check(exact: BigInt, signed: bool, (wrapped, overflow): (ApInt, bool), satura
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(2000))]
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
     fn signed_arithmetic_is_exact_or_says_so((a, b) in pair(), amount in 0..200u32) {

@@ -1,6 +1,7 @@
 //! The spelling of float literals.
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use terrace_numeric::{ApFloat, FloatFormat};
 
 #[test]
@@ -27,6 +28,8 @@ fn each_form_is_chosen_as_mlir_chooses_it() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
     #[test]
     fn literals_read_back_as_the_same_value(value in any::<f64>()) {
         for float in [ApFloat::from(value), ApFloat::from(value as f32)] {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use terrace_presburger::{Budget, Int, Linear, Optimum, Polyhedron, Union};
 
 const VARS: usize = 3;
@@ -57,6 +58,8 @@ fn ample() -> Budget {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
     #[test]
     fn samples_and_optima_are_exact(set in polyhedron(), expr in linear(VARS + 1)) {
         let all = points(&set);

@@ -88,3 +88,12 @@ fn the_complement_of_the_even_numbers_is_the_odd_ones() {
     assert_eq!(doubled.is_subset(&parity(0), budget), Ok(true));
     assert_eq!(doubled.complement(budget).err(), Some(Unknown));
 }
+
+#[test]
+fn two_equalities_on_the_eliminated_variables_do_not_take_turns() {
+    let mut set = Polyhedron::new(4);
+    set.add_equality(x(0) + x(2) * 3 + x(3) * 6);
+    set.add_equality(x(1) + x(2) * 4 + x(3) * 14);
+    let shadow = set.project_onto(&[0, 1], &mut Budget::new(1000)).unwrap().into_set();
+    assert!(shadow.contains(&[-9, -18, 0, 0].map(Int::from)));
+}

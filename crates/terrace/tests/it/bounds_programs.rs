@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use terrace::analysis::{BoundsAnalysis, Formula, Side};
 use terrace::interfaces::{Quantity, Relation};
 use terrace::ir::Dominance;
@@ -193,7 +194,9 @@ fn choices() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, failure_persistence: None, max_shrink_iters: 200, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 32, failure_persistence: None, max_shrink_iters: 200, rng_seed: RngSeed::Fixed(1), ..Default::default()
+    })]
 
     #[test]
     fn narrow_integers_lie_within_their_bounds(choices in choices(), runs: [[i8; 2]; 4]) {

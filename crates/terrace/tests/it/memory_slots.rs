@@ -1,6 +1,7 @@
 //! `--sroa` and `--mem2reg` on random and on very deep control flow.
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use terrace::dialects::memref;
 use terrace::prelude::*;
 
@@ -43,7 +44,9 @@ fn has_allocation(ir: &Ir, module: Op) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 128, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 128, failure_persistence: None, rng_seed: RngSeed::Fixed(1), ..Default::default()
+    })]
 
     #[test]
     fn promotion_keeps_what_is_printed(blocks: [[u8; 5]; BLOCKS as usize]) {

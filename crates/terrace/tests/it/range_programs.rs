@@ -4,6 +4,7 @@
 use std::fmt::Write;
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use terrace::analysis::{DivisibilityAnalysis, IntRangeAnalysis};
 use terrace::interfaces::{Divisor, IntRange};
 use terrace::interpreter::{Interpreter, Limits};
@@ -190,7 +191,9 @@ pub(crate) fn run(ir: &Ir, module: Op, arguments: [i8; 2]) -> (Vec<i64>, bool) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 64, failure_persistence: None, rng_seed: RngSeed::Fixed(1), ..Default::default()
+    })]
 
     #[test]
     fn values_lie_within_their_ranges(choices in prop::collection::vec(any::<u8>(), 400), runs: [[i8; 2]; 4]) {
