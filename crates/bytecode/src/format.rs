@@ -121,5 +121,21 @@ pub(crate) const FLOAT_CODES: [(u64, FloatFormat); 6] = [
     (type_code::F128, FloatFormat::F128),
 ];
 
+/// The codes that releases after MLIR 22 give the other float types. They are read, but never written.
+pub(crate) const LATER_FLOAT_CODES: [(u64, FloatFormat); 12] = [
+    (21, FloatFormat::TF32),
+    (22, FloatFormat::F8E5M2),
+    (23, FloatFormat::F8E4M3),
+    (24, FloatFormat::F8E4M3FN),
+    (25, FloatFormat::F8E5M2FNUZ),
+    (26, FloatFormat::F8E4M3FNUZ),
+    (27, FloatFormat::F8E4M3B11FNUZ),
+    (28, FloatFormat::F8E3M4),
+    (29, FloatFormat::F4E2M1FN),
+    (30, FloatFormat::F6E2M3FN),
+    (31, FloatFormat::F6E3M2FN),
+    (32, FloatFormat::F8E8M0FNU),
+];
+
 /// By the two low bits of an integer type's number.
 pub(crate) const SIGNEDNESSES: [Signedness; 3] = [Signedness::Signless, Signedness::Signed, Signedness::Unsigned];

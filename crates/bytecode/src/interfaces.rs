@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use terrace_ir::{Attribute, Context, Diagnostic, DialectDef, Ir, Name, Op, OpState, Rewriter, Type, interface};
+use terrace_ir::{Attribute, Context, Diagnostic, DialectDef, Ir, Name, Op, OpDef, OpState, Rewriter, Type, interface};
 
 use crate::{Decoder, Encoder, Result};
 
@@ -19,6 +19,16 @@ interface!(OpBytecode);
 /// A dialect's own encodings of its types and attributes, and how it upgrades files that record an older
 /// [version](DialectDef::version) of it.
 pub trait DialectBytecode: Send + Sync {
+    /// Says why a file from `origin` cannot be read, for a dialect whose version is told in some way of its own.
+    fn refusal(&self, _origin: Origin) -> Option<String> {
+        None
+    }
+
+    /// How to read the op that a file calls `name`, less the dialect's prefix, if no definition has that name.
+    fn retired_op(&self, _name: &str) -> Option<Box<dyn RetiredOp>> {
+        None
+    }
+
     /// Reads what [`write_attribute`](Self::write_attribute) wrote. `None` says that the encoding is unknown.
     fn read_attribute(&self, _decoder: &mut Decoder) -> Result<Option<Attribute>> {
         Ok(None)
@@ -46,6 +56,18 @@ pub trait DialectBytecode: Send + Sync {
     }
 }
 interface!(DialectBytecode);
+
+/// An op that exists only in files, and is read as another with the same operands, results and regions.
+pub trait RetiredOp: Send + Sync {
+    /// The op that it is read as.
+    fn successor(&self) -> &'static OpDef;
+
+    /// The properties that it had, in name order. All were required.
+    fn property_names(&self) -> &[Name];
+
+    /// Sets the properties of the successor from a value for each of [`property_names`](Self::property_names).
+    fn convert(&self, values: &[Attribute], successor: &mut OpState) -> Result;
+}
 
 /// A dialect's version, such as 1.4: numbers, the most significant first. A file holds them as varints.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

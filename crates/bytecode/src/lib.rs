@@ -18,7 +18,7 @@ mod write;
 
 pub use error::{Error, Result};
 pub use format::{NEWEST_VERSION, is_bytecode};
-pub use interfaces::{DialectBytecode, DialectVersion, OpBytecode, Origin};
+pub use interfaces::{DialectBytecode, DialectVersion, OpBytecode, Origin, RetiredOp};
 pub use properties::{Inline, InlineProperties};
 pub use read::{Decoder, LazyModule, Source, read};
 pub use write::{Encoded, Encoder, WriteOptions, encode};

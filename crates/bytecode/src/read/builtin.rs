@@ -4,7 +4,7 @@ use terrace_ir::{Attribute, Child, DenseElements, Dictionary, FileLocations, Loc
 
 use super::Decoder;
 use crate::Result;
-use crate::format::{FLOAT_CODES, SIGNEDNESSES};
+use crate::format::{FLOAT_CODES, LATER_FLOAT_CODES, SIGNEDNESSES};
 
 impl Decoder<'_> {
     /// `None` if the code is unknown.
@@ -36,7 +36,10 @@ impl Decoder<'_> {
                 let scalable = self.list(Self::bool)?;
                 Type::scalable_vector(&self.list(Self::signed_varint)?, &scalable, self.ty()?)
             }
-            _ => return Ok(FLOAT_CODES.iter().find(|float| float.0 == code).map(|float| Type::float(float.1))),
+            _ => {
+                let known = FLOAT_CODES.iter().chain(&LATER_FLOAT_CODES).find(|float| float.0 == code);
+                return Ok(known.map(|float| Type::float(float.1)));
+            }
         }))
     }
 
@@ -117,7 +120,8 @@ impl Decoder<'_> {
         Ok(Attribute::nested_symbol_ref(&path))
     }
 
-    fn number(&mut self, is_float: bool) -> Result<Attribute> {
+    /// A type, and an integer or a float of that type.
+    pub fn number(&mut self, is_float: bool) -> Result<Attribute> {
         let ty = self.ty()?;
         match (ty.float_format(), ty.constant_width()) {
             (Some(format), _) if is_float => Ok(Attribute::float(ty, self.float(format)?)),

@@ -11,7 +11,7 @@ use super::Source;
 use super::cursor::Cursor;
 use crate::format::{MAGIC, NEWEST_VERSION, is_bytecode, section, since};
 use crate::properties::BY_DEFINITION;
-use crate::{DialectBytecode, DialectVersion, Error, OpBytecode, Origin, Result};
+use crate::{DialectBytecode, DialectVersion, Error, OpBytecode, Origin, Result, RetiredOp};
 
 /// How much of the producer's name is kept for messages.
 const LONGEST_PRODUCER: usize = 256;
@@ -33,6 +33,8 @@ pub(super) struct OpName {
     /// Whether the writer knew the op. If not, its properties are one attribute.
     pub was_registered: bool,
     pub encoding: &'static dyn OpBytecode,
+    /// What the file holds, if that is not `def` itself.
+    pub retired: Option<Box<dyn RetiredOp>>,
 }
 
 pub(super) struct File {
@@ -169,9 +171,9 @@ impl File {
             let dialect = self.dialect_index(&mut cursor)?;
             for _ in 0..cursor.count()? {
                 let (index, was_registered) = cursor.flagged_if(self.version >= since::PROPERTIES)?;
-                let def = self.find_op(dialect, self.name(bytes, &cursor, index)?)?;
+                let (def, retired) = self.find_op(dialect, self.name(bytes, &cursor, index)?)?;
                 let encoding = self.context.op_interface::<dyn OpBytecode>(def).unwrap_or(&BY_DEFINITION);
-                self.op_names.push(OpName { def, dialect, was_registered, encoding });
+                self.op_names.push(OpName { def, dialect, was_registered, encoding, retired });
             }
         }
         Ok(())
@@ -195,10 +197,12 @@ impl File {
             _ => None,
         };
         self.dialects.push(Dialect { name, version, model });
-        refusal.map_or(Ok(()), |reason| Err(self.dialect_error(self.dialects.len() - 1, reason)))
+        let dialect = self.dialects.len() - 1;
+        let refusal = refusal.or_else(|| model?.refusal(self.origin(dialect)));
+        refusal.map_or(Ok(()), |reason| Err(self.dialect_error(dialect, reason)))
     }
 
-    fn find_op(&self, dialect: usize, suffix: &str) -> Result<&'static OpDef> {
+    fn find_op(&self, dialect: usize, suffix: &str) -> Result<(&'static OpDef, Option<Box<dyn RetiredOp>>)> {
         let prefix = self.dialects[dialect].name;
         let name = if suffix.is_empty() { prefix.to_string() } else { format!("{prefix}.{suffix}") };
         if name.is_empty() || name.contains('\0') || prefix.contains('.') {
@@ -208,10 +212,13 @@ impl File {
             )));
         }
         if let Some(def) = self.context.op_def(&name) {
-            return Ok(def);
+            return Ok((def, None));
+        }
+        if let Some(retired) = self.dialects[dialect].model.and_then(|model| model.retired_op(suffix)) {
+            return Ok((retired.successor(), Some(retired)));
         }
         self.admit_unknown(dialect, format_args!("the op '{name}'"))?;
-        Ok(OpDef::unregistered(Name::new(&name)))
+        Ok((OpDef::unregistered(Name::new(&name)), None))
     }
 
     fn read_properties(&mut self, bytes: &[u8]) -> Result {

@@ -13,7 +13,7 @@ use super::cursor::Cursor;
 use super::file::OpName;
 use super::values::{UseOrder, Values};
 use crate::format::{has, section, since};
-use crate::{Error, Result};
+use crate::{Error, Result, RetiredOp};
 
 /// The regions of an op, which have not been read.
 #[derive(Clone)]
@@ -216,6 +216,11 @@ fn reset(state: &mut OpState, def: &'static OpDef, location: Location) {
 fn read_attributes(decoder: &mut Decoder, state: &mut OpState, name: &OpName, parts: u8) -> Result {
     let read_dictionary = |decoder: &mut Decoder| decoder.attribute_as("a dictionary", Attribute::as_dictionary);
     let attributes = (parts & has::ATTRIBUTES != 0).then(|| read_dictionary(decoder)).transpose()?;
+    if let Some(retired) = &name.retired {
+        return read_retired(decoder, state, name, &**retired, attributes, parts).map_err(|error| {
+            decoder.file.dialect_error(name.dialect, format_args!("cannot upgrade to '{}': {error}", name.def.name()))
+        });
+    }
     if parts & has::PROPERTIES != 0 {
         let range = decoder.cursor.one_of(&decoder.file.properties, "set of properties")?.clone();
         let read = decoder.within(range, name.dialect, "properties", |decoder| {
@@ -233,6 +238,28 @@ fn read_attributes(decoder: &mut Decoder, state: &mut OpState, name: &OpName, pa
         })?;
     }
     attributes.into_iter().for_each(|attributes| set_attributes(state, attributes));
+    Ok(())
+}
+
+/// Finds the properties that a retired op had, by themselves or among its `attributes`, and has them converted.
+fn read_retired(
+    decoder: &mut Decoder,
+    state: &mut OpState,
+    name: &OpName,
+    retired: &dyn RetiredOp,
+    attributes: Option<Dictionary>,
+    parts: u8,
+) -> Result {
+    let (names, attributes) = (retired.property_names(), attributes.unwrap_or_else(Dictionary::empty));
+    let values: Vec<Attribute> = if parts & has::PROPERTIES != 0 {
+        let range = decoder.cursor.one_of(&decoder.file.properties, "set of properties")?.clone();
+        decoder.within(range, name.dialect, "properties", |it| names.iter().map(|_| it.attribute()).collect())?
+    } else {
+        let find = |name: &Name| attributes.get(name).ok_or_else(|| Error::new(format_args!("'{name}' is missing")));
+        names.iter().map(find).collect::<Result<_>>()?
+    };
+    retired.convert(&values, state)?;
+    set_attributes(state, attributes.entries().iter().filter(|entry| !names.contains(&entry.0)).copied().collect());
     Ok(())
 }
 

@@ -1,10 +1,12 @@
 //! The `chlo` dialect.
 
+use terrace_bytecode::DialectBytecode;
 use terrace_interfaces::{InlineAnywhere, Inliner};
 use terrace_ir::{Ir, Op, Region, Value};
 use terrace_irdl::{Directive, DirectiveArgument, Natives, StaticDialect};
 use terrace_text::{AsmNames, Namer, OpParser, OpPrinter, Operand, ParseResult};
 
+use crate::encoding::{Encoding, Encodings, Part};
 use crate::record::{Field, Record};
 
 include!(concat!(env!("OUT_DIR"), "/chlo.rs"));
@@ -12,7 +14,17 @@ include!(concat!(env!("OUT_DIR"), "/chlo.rs"));
 /// The `chlo` dialect.
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&crate::stablehlo::DIALECT], bind);
 
+/// Its other attributes are stored as text.
+static ENCODINGS: Encodings = Encodings {
+    attributes: &[
+        Encoding::new(0, ComparisonDirectionAttr::definition, &[Part::Case]),
+        Encoding::new(1, ComparisonTypeAttr::definition, &[Part::Case]),
+    ],
+    types: &[],
+};
+
 fn bind(natives: &mut Natives) {
+    natives.model::<dyn DialectBytecode>("chlo", &ENCODINGS);
     natives.parameter_syntax(
         "ragged_dot",
         &Record { def: RaggedDotAttr::definition, fields: &[Field::List; 6], prints_zeros: false },

@@ -1,6 +1,7 @@
 //! The `stablehlo` dialect.
 
 mod attributes;
+mod bytecode;
 mod directives;
 mod region_syntax;
 pub(crate) mod verify;
@@ -17,6 +18,7 @@ pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[], bind);
 
 fn bind(natives: &mut Natives) {
     attributes::bind(natives);
+    bytecode::bind(natives);
     directives::bind(natives);
     region_syntax::bind(natives);
     verify::bind(natives);
