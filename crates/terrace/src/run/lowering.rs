@@ -29,6 +29,7 @@ fn pipeline_for(ir: &Ir, module: Op) -> String {
         && !has_op(|name| matches!(name, "bufferization.dealloc_tensor" | "cf.switch"));
     let is_structured = has_tensors || has_op(|name| name.starts_with("linalg.") || name.starts_with("bufferization."));
     let stages = [
+        (module.walk(ir).any(|op| terrace_stablehlo_lowering::needs_lowering(ir, op)), "stablehlo-legalize-to-linalg,"),
         (is_structured, "linalg-decompose,"),
         (has_tensors, BUFFERIZATION),
         (owns_all_buffers, DEALLOCATION),
