@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 const FILES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/files");
 
 /// What the program in `file` prints after `passes` have run on its module.
-fn printed_after(file: &str, passes: &str) -> String {
+pub fn printed_after(file: &str, passes: &str) -> String {
     let terrace = || Command::new(env!("CARGO_BIN_EXE_terrace"));
     let (pipeline, program) = (format!("--pass-pipeline=builtin.module({passes})"), format!("{FILES}/{file}"));
     let mut opt =

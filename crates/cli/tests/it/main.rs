@@ -13,3 +13,4 @@ mod shared_libraries;
 #[cfg(unix)]
 mod streams;
 mod tutorial;
+mod vector_passes;

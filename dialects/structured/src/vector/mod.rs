@@ -9,7 +9,7 @@ mod lanes;
 mod masking;
 mod matching;
 mod ranges;
-mod shape;
+pub mod shape;
 mod subsets;
 mod syntax;
 mod transfer;

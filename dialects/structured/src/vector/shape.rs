@@ -4,54 +4,62 @@ use terrace_ir::{Attribute, Ir, List, Type, Value};
 
 /// One dimension of a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Dim {
-    pub(super) size: i64,
-    pub(super) is_scalable: bool,
+pub struct Dim {
+    /// The number of lanes, or their least number if it is scalable.
+    pub size: i64,
+    /// Whether the size is multiplied by `vector.vscale`.
+    pub is_scalable: bool,
 }
 
 impl Dim {
-    pub(super) const UNIT: Self = Self::fixed(1);
+    /// One lane.
+    pub const UNIT: Self = Self::fixed(1);
 
-    pub(super) const fn fixed(size: i64) -> Self {
+    /// A dimension of exactly `size` lanes.
+    pub const fn fixed(size: i64) -> Self {
         Self { size, is_scalable: false }
     }
 
-    pub(super) fn resized(self, size: i64) -> Self {
+    /// The same kind of dimension with another size.
+    pub fn resized(self, size: i64) -> Self {
         Self { size, ..self }
     }
 }
 
 /// The sizes of a shaped type. A number has none.
-pub(super) fn sizes(ty: Type) -> &'static [i64] {
+pub fn sizes(ty: Type) -> &'static [i64] {
     ty.shape().unwrap_or_default()
 }
 
-pub(super) fn sizes_of(ir: &Ir, value: Value) -> &'static [i64] {
+/// The sizes of a shaped value.
+pub fn sizes_of(ir: &Ir, value: Value) -> &'static [i64] {
     sizes(value.ty(ir))
 }
 
-pub(super) fn rank_of(ir: &Ir, value: Value) -> usize {
+/// The rank of a shaped value. That of a number is 0.
+pub fn rank_of(ir: &Ir, value: Value) -> usize {
     sizes_of(ir, value).len()
 }
 
 /// The dimensions of a vector type. A number has none.
-pub(super) fn dims(ty: Type) -> List<Dim> {
+pub fn dims(ty: Type) -> List<Dim> {
     let dim = |(at, &size)| Dim { size, is_scalable: ty.scalable_dims().get(at) == Some(&true) };
     sizes(ty).iter().enumerate().map(dim).collect()
 }
 
-pub(super) fn vector_type(dims: &[Dim], element: Type) -> Type {
+/// The type of a vector with these dimensions.
+pub fn vector_type(dims: &[Dim], element: Type) -> Type {
     let (sizes, scalable): (List<i64>, List<bool>) = dims.iter().map(|dim| (dim.size, dim.is_scalable)).unzip();
     Type::scalable_vector(&sizes, &scalable, element)
 }
 
 /// A vector, or the element itself if there are no dimensions.
-pub(super) fn vector_or_element(dims: &[Dim], element: Type) -> Type {
+pub fn vector_or_element(dims: &[Dim], element: Type) -> Type {
     if dims.is_empty() { element } else { vector_type(dims, element) }
 }
 
 /// The type of what lies at a position of `depth` indices in a vector.
-pub(super) fn part_type(ty: Type, depth: usize) -> Type {
+pub fn part_type(ty: Type, depth: usize) -> Type {
     vector_or_element(dims(ty).get(depth..).unwrap_or_default(), ty.element_or_self())
 }
 
@@ -74,11 +82,12 @@ pub(super) fn row_bits(ty: Type) -> Option<i128> {
     Some(i128::from(element_bits(ty)?) * i128::from(sizes(ty).last().copied().unwrap_or(1)))
 }
 
-pub(super) fn numbers(attributes: &[Attribute]) -> List<i64> {
+/// The values of a list of integer attributes.
+pub fn numbers(attributes: &[Attribute]) -> List<i64> {
     attributes.iter().filter_map(|number| number.as_i64()).collect()
 }
 
 /// The entries in the order that a verified permutation gives.
-pub(super) fn permuted<T: Copy>(entries: &[T], permutation: &[i64]) -> List<T> {
+pub fn permuted<T: Copy>(entries: &[T], permutation: &[i64]) -> List<T> {
     permutation.iter().map(|&from| entries[from as usize]).collect()
 }

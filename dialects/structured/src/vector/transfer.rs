@@ -110,7 +110,7 @@ impl Transfer {
     }
 
     /// How far its box reaches in each dimension of the base.
-    pub(super) fn extents(self, ir: &Ir) -> List<Dim> {
+    pub fn extents(self, ir: &Ir) -> List<Dim> {
         let mut extents = List::from_elem(Dim::UNIT, self.indices(ir).len());
         for (dim, lanes) in self.base_dims(ir).into_iter().zip(dims(self.vector(ir).ty(ir))) {
             dim.into_iter().for_each(|dim| extents[dim] = lanes);

@@ -66,7 +66,7 @@ impl Contraction {
     }
 
     /// The extent of each loop, unless one indexes neither factor.
-    pub(super) fn loop_dims(self, ir: &Ir) -> Option<List<Dim>> {
+    pub fn loop_dims(self, ir: &Ir) -> Option<List<Dim>> {
         let maps = self.maps(ir);
         let in_factor = |factor: usize, index| {
             dims(self.operand(ir, factor).ty(ir)).get(maps[factor].result_position(AffineExpr::dim(index))?).copied()

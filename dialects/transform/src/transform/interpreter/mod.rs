@@ -12,6 +12,7 @@ mod state;
 mod structured;
 mod tracker;
 mod unroll;
+mod vectors;
 
 use terrace_interfaces::PatternSet;
 use terrace_ir::{Diagnostic, Ir, Model, Op, Rewriter, TypedOp, interface};
@@ -86,4 +87,5 @@ pub(super) fn bind(natives: &mut Natives) {
     reports::bind(natives);
     restructure::bind(natives);
     structured::bind(natives);
+    vectors::bind(natives);
 }
