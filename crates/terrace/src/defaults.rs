@@ -35,6 +35,7 @@ pub fn default_passes() -> PassRegistry {
     terrace_dialects_core::register_passes(&mut registry);
     terrace_dialects_irdl::register_passes(&mut registry);
     terrace_dialects_linalg::register_passes(&mut registry);
+    terrace_dialects_stablehlo::register_passes(&mut registry);
     terrace_dialects_structured::register_passes(&mut registry);
     terrace_stablehlo_lowering::register_passes(&mut registry);
     terrace_dialects_vector_lowering::register_passes(&mut registry);

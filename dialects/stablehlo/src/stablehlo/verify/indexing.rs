@@ -6,6 +6,7 @@ use super::regions::reduces;
 use super::shapes::slice_fits;
 use super::subject::*;
 use crate::record::numbers;
+use crate::stablehlo::GatherAttr;
 
 /// The dimension numbers of a gather or a scatter, once they agree with the operand and the indices.
 struct Indexing {
@@ -60,8 +61,8 @@ impl Indexing {
     }
 }
 
-pub(super) fn gather(op: Subject) -> Check {
-    let indexing = Indexing::new(op.fields("dimension_numbers"), op.shape(0), op.shape(1))?;
+pub(super) fn gather(op: Subject) -> Check<Vec<i64>> {
+    let indexing = Indexing::new(op.record("dimension_numbers", GatherAttr::definition())?, op.shape(0), op.shape(1))?;
     let sizes = match op.operands().len() {
         2 => op.list("slice_sizes").to_vec(),
         _ => op.constant(2).unwrap_or_else(|| vec![DYNAMIC; op.shape(0).len()]),
@@ -71,7 +72,7 @@ pub(super) fn gather(op: Subject) -> Check {
         pick(&sizes, &indexing.dropped).iter().all(|&size| size <= 1),
         "needs a slice size of at most 1 in collapsed and batching dimensions"
     );
-    op.gives(&indexing.slices(&sizes)?)
+    indexing.slices(&sizes)
 }
 
 pub(super) fn scatter(op: Subject) -> Check {

@@ -1,11 +1,11 @@
 //! Linear algebra, transforms and statistics.
 
-use terrace_ir::{Attribute, DYNAMIC, Type};
+use terrace_ir::{Attribute, DYNAMIC, Op, Type};
 
 use super::shapes::shape_operand;
 use super::subject::*;
 use crate::record::{Field, numbers};
-use crate::stablehlo::{FftType, PrecisionAttr, ResultAccuracyModeAttr, RngDistribution, TransposeKind};
+use crate::stablehlo::{DotAttr, FftType, PrecisionAttr, ResultAccuracyModeAttr, RngDistribution, TransposeKind};
 
 pub(super) fn precisions(op: Subject) -> Check<&'static [Attribute]> {
     let all = op.attribute("precision_config").and_then(Attribute::as_array).unwrap_or_default();
@@ -28,8 +28,8 @@ fn product_shape(op: Subject, [lhs_batch, rhs_batch, lhs_sum, rhs_sum]: [&[i64];
     Ok([pick(lhs, lhs_batch), pick(lhs, &lhs_free), pick(rhs, &rhs_free)].concat())
 }
 
-pub(super) fn dot(op: Subject) -> Check {
-    op.gives(&product_shape(op, [&[], &[], &[op.shape(0).len() as i64 - 1], &[0]])?)
+pub(super) fn dot(op: Subject) -> Check<Vec<i64>> {
+    product_shape(op, [&[], &[], &[op.shape(0).len() as i64 - 1], &[0]])
 }
 
 pub(super) fn is_byte_float(ty: Type) -> bool {
@@ -69,18 +69,20 @@ pub(super) fn tolerances(fields: &[Attribute]) -> Check {
     Ok(())
 }
 
-pub(super) fn dot_general(op: Subject) -> Check {
+pub(super) fn dot_general(op: Subject) -> Check<Vec<i64>> {
     let is_default = |&it: &Attribute| PrecisionAttr::cast(it).is_some_and(|it| it.value().keyword() == "DEFAULT");
     ensure!(
         op.attribute("algorithm").is_none() || precisions(op)?.iter().all(is_default),
         "needs the default precision with an algorithm"
     );
-    op.gives(&product_shape(op, [0, 1, 2, 3].map(|field| numbers(op.fields("dot_dimension_numbers")[field])))?)
+    let fields = op.record("dot_dimension_numbers", DotAttr::definition())?;
+    product_shape(op, [0, 1, 2, 3].map(|field| numbers(fields[field])))
 }
 
-pub(super) fn ragged_dot(op: Subject) -> Check {
+pub(super) fn ragged_dot(op: Subject) -> Check<Vec<i64>> {
+    let fields = op.record("ragged_dot_dimension_numbers", crate::chlo::RaggedDotAttr::definition())?;
     let [lhs_batch, rhs_batch, lhs_sum, rhs_sum, ragged, group] =
-        [0, 1, 2, 3, 4, 5].map(|field| numbers(op.fields("ragged_dot_dimension_numbers")[field]));
+        [0, 1, 2, 3, 4, 5].map(|field| numbers(fields[field]));
     let (lhs, rhs) = (op.shape(0), op.shape(1));
     product_shape(op, [lhs_batch, rhs_batch, lhs_sum, rhs_sum])?;
     other_dims("ragged dimensions", &[ragged], lhs.len())?;
@@ -98,16 +100,14 @@ pub(super) fn ragged_dot(op: Subject) -> Check {
         op.operand(2),
         &outer.chain([*pick(rhs, group).first().unwrap_or(&count)]).collect::<Vec<_>>(),
     )?;
-    op.gives(
-        &[Vec::from_iter(is_summed.then_some(count)), pick(lhs, lhs_batch), pick(lhs, &lhs_free), pick(rhs, &rhs_free)]
-            .concat(),
-    )
+    Ok([Vec::from_iter(is_summed.then_some(count)), pick(lhs, lhs_batch), pick(lhs, &lhs_free), pick(rhs, &rhs_free)]
+        .concat())
 }
 
-pub(super) fn scan(op: Subject) -> Check {
+pub(super) fn scan(op: Subject, scan: Op) -> Check {
     let (operands, results, (arguments, returned)) = (op.operands(), op.results(), op.signature(0)?);
-    let (inputs, inits) = operands.split_at(op.op.operand_range(op.ir, 0).len());
-    let (outputs, carries) = results.split_at(op.op.result_range(op.ir, 0).len());
+    let (inputs, inits) = operands.split_at(scan.operand_range(op.ir, 0).len());
+    let (outputs, carries) = results.split_at(scan.result_range(op.ir, 0).len());
     all_compatible("carried results", carries, inits)?;
     let (dim, mut length) =
         (op.int("dimension").unwrap_or_default() as usize, op.int("scan_dim_size").unwrap_or(DYNAMIC));
@@ -124,13 +124,14 @@ pub(super) fn scan(op: Subject) -> Check {
     Ok(())
 }
 
-pub(super) fn triangular_solve(op: Subject) -> Check {
+pub(super) fn triangular_solve(op: Subject) -> Check<Vec<i64>> {
     let kind = op.choice("transpose_a", TransposeKind::from_attribute).map(TransposeKind::keyword);
     ensure!(kind != Some("TRANSPOSE_INVALID"), "needs a valid 'transpose_a'");
     let (mut expected, is_left) = (op.shape(0).to_vec(), op.attribute("left_side") == Some(Attribute::bool(true)));
+    ensure!(expected.len() >= 2, "needs matrices, not {:?}", op.operand(0));
     expected[op.shape(0).len() - if is_left { 1 } else { 2 }] = DYNAMIC;
     has_shape("right-hand sides", op.operand(1), &expected)?;
-    op.gives(op.shape(1))
+    Ok(op.shape(1).to_vec())
 }
 
 pub(super) fn fft(op: Subject) -> Check {

@@ -1,6 +1,6 @@
 //! Control flow, calls, tuples, and the ops that apply a region to elements.
 
-use terrace_ir::{Attribute, Type};
+use terrace_ir::{Attribute, Op, Type};
 
 use super::subject::*;
 use crate::record::numbers;
@@ -40,11 +40,15 @@ pub(super) fn reduces(op: Subject, region: usize, inputs: &[Type], inits: &[Type
     Ok(())
 }
 
+/// The shape of the results of a `reduce`.
+pub(super) fn reduced(op: Subject) -> Check<Vec<i64>> {
+    let input = first_half_shape(op)?;
+    Ok(pick(&input, &other_dims("dimensions", &[op.list("dimensions")], input.len())?))
+}
+
 pub(super) fn reduce(op: Subject) -> Check {
-    let types = op.operands();
+    let (types, kept) = (op.operands(), reduced(op)?);
     let (inputs, inits) = types.split_at(types.len() / 2);
-    let input = common_shape(inputs)?;
-    let kept = pick(&input, &other_dims("dimensions", &[op.list("dimensions")], input.len())?);
     reduces(op, 0, inputs, inits, &kept)?;
     op.gives(&kept)
 }
@@ -74,8 +78,8 @@ pub(super) fn sort(op: Subject) -> Check {
 }
 
 pub(super) fn branches(op: Subject) -> Check {
-    ensure!(op.op.region_count(op.ir) > 0, "needs at least one branch");
-    (0..op.op.region_count(op.ir)).try_for_each(|region| {
+    ensure!(op.state.regions.len() > 0, "needs at least one branch");
+    (0..op.state.regions.len()).try_for_each(|region| {
         let (arguments, returned) = op.signature(region)?;
         ensure!(arguments.is_empty(), "needs branches without arguments");
         all_compatible("branch results", &returned, &op.results())
@@ -99,7 +103,7 @@ pub(super) fn tuple(op: Subject) -> Check {
 }
 
 /// The member of nested tuples at `path`.
-fn member(ty: Type, path: &[i64]) -> Check<Type> {
+pub(super) fn member(ty: Type, path: &[i64]) -> Check<Type> {
     let step = |ty: Type, index: i64| ty.as_tuple()?.get(usize::try_from(index).ok()?).copied();
     path.iter().try_fold(ty, |ty, &index| step(ty, index).ok_or_else(|| format!("refers to member {index} of {ty:?}")))
 }
@@ -108,13 +112,13 @@ pub(super) fn get_tuple_element(op: Subject) -> Check {
     all_compatible("results", &op.results(), &[member(op.operand(0), op.int("index").as_slice())?])
 }
 
-pub(super) fn composite(op: Subject) -> Check {
+pub(super) fn composite(op: Subject, composite: Op) -> Check {
     let name = op.attribute("name").and_then(Attribute::as_str).unwrap_or_default();
     let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_$".contains(c));
     let is_name =
         name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.contains('.') && name.split('.').all(is_word);
     ensure!(is_name, "needs a name such as 'dialect.op', not '{name}'");
-    let function = op.attribute("decomposition").and_then(|symbol| op.op.resolve_symbol(op.ir, symbol));
+    let function = op.attribute("decomposition").and_then(|symbol| composite.resolve_symbol(op.ir, symbol));
     let signature = function.and_then(|function| function.attribute(op.ir, "function_type")?.as_type());
     let expected = Type::function(&op.operands(), &op.results());
     ensure!(signature == Some(expected), "needs a function of type {expected:?} as its decomposition");

@@ -9,7 +9,7 @@ pub(super) fn compatible_types(op: Subject) -> Check {
     types.iter().try_for_each(|&ty| all_compatible("operands and results", &types, &vec![ty; types.len()]))
 }
 
-fn real_element(ty: Type) -> Type {
+pub(super) fn real_element(ty: Type) -> Type {
     ty.element_or_self().complex_element().unwrap_or(ty.element_or_self())
 }
 
@@ -27,16 +27,20 @@ pub(super) fn select(op: Subject) -> Check {
     all_compatible("choices", &op.operands()[1..], &[op.result(); 2])
 }
 
-pub(super) fn clamp(op: Subject) -> Check {
+pub(super) fn clamp(op: Subject) -> Check<Vec<i64>> {
     [0, 2]
         .into_iter()
         .try_for_each(|limit| scalar_or_like("scalar limits or ones", op.operand(limit), op.operand(1)))?;
-    op.gives(op.shape(1))
+    Ok(op.shape(1).to_vec())
+}
+
+/// The width of an element.
+pub(super) fn bits(ty: Type) -> u32 {
+    real_element(ty).bit_width().unwrap_or(1) << u32::from(ty.element_or_self().is_complex())
 }
 
 pub(super) fn bitcast_convert(op: Subject) -> Check {
     let is_complex = |ty: Type| ty.element_or_self().is_complex();
-    let bits = |ty: Type| real_element(ty).bit_width().unwrap_or(1) << u32::from(is_complex(ty));
     let mut types = [op.operand(0), op.result()];
     types.sort_by_key(|&ty| bits(ty));
     let [narrow, wide] = types;
@@ -57,8 +61,8 @@ pub(super) fn dynamic_iota(op: Subject) -> Check {
     shape_operand(op, 0)
 }
 
-pub(super) fn broadcast(op: Subject) -> Check {
-    op.gives(&[op.list("broadcast_sizes"), op.shape(0)].concat())
+pub(super) fn broadcast(op: Subject) -> Check<Vec<i64>> {
+    Ok([op.list("broadcast_sizes"), op.shape(0)].concat())
 }
 
 fn has_known_extent(ty: Type) -> Check {
@@ -107,18 +111,18 @@ pub(super) fn dynamic_reshape(op: Subject) -> Check {
     keeps_element_count(op, &op.constant(1).unwrap_or_else(|| shape(op.result()).to_vec()))
 }
 
-pub(super) fn transpose(op: Subject) -> Check {
+pub(super) fn transpose(op: Subject) -> Check<Vec<i64>> {
     let permutation = op.list_of("permutation", op.shape(0).len())?;
     other_dims("permuted dimensions", &[permutation], permutation.len())?;
-    op.gives(&pick(op.shape(0), permutation))
+    Ok(pick(op.shape(0), permutation))
 }
 
-pub(super) fn reverse(op: Subject) -> Check {
+pub(super) fn reverse(op: Subject) -> Check<Vec<i64>> {
     other_dims("dimensions", &[op.list("dimensions")], op.shape(0).len())?;
-    op.gives(op.shape(0))
+    Ok(op.shape(0).to_vec())
 }
 
-pub(super) fn slice(op: Subject) -> Check {
+pub(super) fn slice(op: Subject) -> Check<Vec<i64>> {
     let [starts, limits, strides] =
         ["start_indices", "limit_indices", "strides"].map(|name| op.list_of(name, op.shape(0).len()));
     let mut result = Vec::new();
@@ -127,9 +131,10 @@ pub(super) fn slice(op: Subject) -> Check {
             0 <= start && start <= limit && fits(limit, size),
             "has the range {start}:{limit}, which is not within its dimension"
         );
+        ensure!(stride > 0, "has the stride {stride}");
         result.push((limit - start).unsigned_abs().div_ceil(stride.unsigned_abs()) as i64);
     }
-    op.gives(&result)
+    Ok(result)
 }
 
 /// Checks that a slice of `sizes` can lie within the first operand.
@@ -150,40 +155,42 @@ fn start_indices(op: Subject, first: usize) -> Check {
     Ok(())
 }
 
-pub(super) fn dynamic_slice(op: Subject) -> Check {
+pub(super) fn dynamic_slice(op: Subject) -> Check<Vec<i64>> {
     start_indices(op, 1)?;
     slice_fits(op, op.list("slice_sizes"))?;
-    op.gives(op.list("slice_sizes"))
+    Ok(op.list("slice_sizes").to_vec())
 }
 
-pub(super) fn dynamic_update_slice(op: Subject) -> Check {
+pub(super) fn dynamic_update_slice(op: Subject) -> Check<Vec<i64>> {
     start_indices(op, 2)?;
     slice_fits(op, op.shape(1))?;
-    op.gives(op.shape(0))
+    Ok(op.shape(0).to_vec())
 }
 
-fn padded(op: Subject, low: &[i64], high: &[i64], interior: &[i64]) -> Check {
+fn padded(op: Subject, low: &[i64], high: &[i64], interior: &[i64]) -> Check<Vec<i64>> {
     let sizes = op.shape(0).iter().zip(low).zip(high).zip(interior).map(|(((&old, &low), &high), &gap)| {
         if old == DYNAMIC {
             return Ok(DYNAMIC);
         }
         size(i128::from(old) + i128::from(low) + i128::from(high) + i128::from((old - 1).max(0)) * i128::from(gap))
     });
-    op.gives(&sizes.collect::<Check<Vec<_>>>()?)
+    sizes.collect::<Check<Vec<_>>>()
 }
 
-pub(super) fn pad(op: Subject) -> Check {
+pub(super) fn pad(op: Subject) -> Check<Vec<i64>> {
     let list = |name| op.list_of(name, op.shape(0).len());
     padded(op, list("edge_padding_low")?, list("edge_padding_high")?, list("interior_padding")?)
 }
 
-pub(super) fn dynamic_pad(op: Subject) -> Check {
+pub(super) fn dynamic_pad(op: Subject) -> Check<Vec<i64>> {
     ensure!(op.constant(4).unwrap_or_default().iter().all(|&gap| gap >= 0), "has a negative interior padding");
-    let [Some(low), Some(high), Some(interior)] = [2, 3, 4].map(|operand| op.constant(operand)) else { return Ok(()) };
+    let [Some(low), Some(high), Some(interior)] = [2, 3, 4].map(|operand| op.constant(operand)) else {
+        return Ok(vec![DYNAMIC; op.shape(0).len()]);
+    };
     padded(op, &low, &high, &interior)
 }
 
-pub(super) fn concatenate(op: Subject) -> Check {
+pub(super) fn concatenate(op: Subject) -> Check<Vec<i64>> {
     let (dim, mut total, mut others) = (op.int("dimension").unwrap_or_default() as usize, Some(0), Vec::new());
     for ty in op.operands() {
         let mut sizes = shape(ty).to_vec();
@@ -194,12 +201,12 @@ pub(super) fn concatenate(op: Subject) -> Check {
     }
     let mut result = common_shape(&others)?;
     result[dim] = total.map_or(Ok(DYNAMIC), size)?;
-    op.gives(&result)
+    Ok(result)
 }
 
 /// The ops of `chlo` whose operands are aligned at their last dimension, unless `broadcast_dimensions` places them.
-pub(super) fn implicit_broadcast(op: Subject) -> Check {
-    let Some(mut shapes) = op.operands().iter().map(|ty| ty.shape()).collect::<Option<Vec<_>>>() else { return Ok(()) };
+pub(super) fn implicit_broadcast(op: Subject) -> Check<Vec<i64>> {
+    let mut shapes: Vec<_> = op.operands().into_iter().map(shape).collect();
     shapes.sort_by_key(|shape| shape.len());
     let mut result = shapes.pop().unwrap_or_default().to_vec();
     for smaller in shapes {
@@ -214,5 +221,5 @@ pub(super) fn implicit_broadcast(op: Subject) -> Check {
             *known = if *known == 1 { size } else { size.max(*known) };
         }
     }
-    op.gives(&result)
+    Ok(result)
 }

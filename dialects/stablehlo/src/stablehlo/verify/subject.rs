@@ -1,6 +1,7 @@
-//! The op under verification, and the relations between types that many constraints share.
+//! The op under verification or inference, and the relations between types that many constraints share.
 
-use terrace_ir::{Attribute, DYNAMIC, Ir, List, Op, Type};
+use terrace_interfaces::constant_value;
+use terrace_ir::{Attribute, DYNAMIC, Ir, List, Op, OpState, ParametricDef, Type, Value};
 
 use crate::record::numbers;
 use crate::stablehlo::directives::parameters;
@@ -20,16 +21,23 @@ macro_rules! ensure {
 }
 pub(super) use ensure;
 
-/// An op that meets all that its definition declares.
+/// An op, or the parts of one. Under verification, it meets all that its definition declares.
 #[derive(Clone, Copy)]
 pub(super) struct Subject<'a> {
     pub(super) ir: &'a Ir,
-    pub(super) op: Op,
+    pub(super) state: &'a OpState,
+}
+
+/// Asks `question` about `op`.
+pub(super) fn examine<T>(ir: &Ir, op: Op, question: impl FnOnce(Subject) -> T) -> T {
+    let mut state = OpState::like(ir, op);
+    state.regions = op.regions(ir);
+    question(Subject { ir, state: &state })
 }
 
 impl Subject<'_> {
     pub(super) fn operand(self, position: usize) -> Type {
-        self.op.operand(self.ir, position).ty(self.ir)
+        self.state.operands[position].ty(self.ir)
     }
 
     pub(super) fn shape(self, operand: usize) -> &'static [i64] {
@@ -37,19 +45,19 @@ impl Subject<'_> {
     }
 
     pub(super) fn operands(self) -> List<Type> {
-        self.op.operand_types(self.ir)
+        self.state.operands.iter().map(|operand| operand.ty(self.ir)).collect()
     }
 
     pub(super) fn result(self) -> Type {
-        self.op.result(self.ir, 0).ty(self.ir)
+        self.state.result_types[0]
     }
 
     pub(super) fn results(self) -> List<Type> {
-        self.op.result_types(self.ir)
+        self.state.result_types.clone()
     }
 
     pub(super) fn attribute(self, name: &str) -> Option<Attribute> {
-        self.op.attribute(self.ir, name)
+        self.state.attribute(name)
     }
 
     pub(super) fn int(self, name: &str) -> Option<i64> {
@@ -72,6 +80,12 @@ impl Subject<'_> {
         parameters(self.attribute(name))
     }
 
+    /// The parameters of the attribute `name`, which must be of the kind `def`.
+    pub(super) fn record(self, name: &str, def: &ParametricDef) -> Check<&'static [Attribute]> {
+        let record = self.attribute(name).and_then(Attribute::as_dialect).filter(|found| std::ptr::eq(found.0, def));
+        Ok(record.ok_or_else(|| format!("needs a #{} as '{name}'", def.full_name()))?.1)
+    }
+
     /// The case of the enum attribute `name`.
     pub(super) fn choice<T>(self, name: &str, decode: fn(Attribute) -> Option<T>) -> Option<T> {
         decode(*self.fields(name).first()?)
@@ -79,15 +93,12 @@ impl Subject<'_> {
 
     /// The elements of an operand that is a short constant list.
     pub(super) fn constant(self, operand: usize) -> Option<Vec<i64>> {
-        const LONGEST: usize = 1 << 10;
-        let constant = self.op.operand(self.ir, operand).defined_by::<crate::stablehlo::Constant>(self.ir)?;
-        let elements = constant.attribute(self.ir, "value")?.as_dense().filter(|all| all.len() <= LONGEST)?;
-        elements.iter().map(Attribute::as_i64).collect()
+        constant_list(self.ir, self.state.operands[operand])
     }
 
     /// The types that a region takes and returns.
     pub(super) fn signature(self, region: usize) -> Check<(List<Type>, List<Type>)> {
-        let block = self.op.region(self.ir, region).entry_block(self.ir);
+        let block = self.state.regions.get(region).and_then(|region| region.entry_block(self.ir));
         let end = block.and_then(|block| block.last_op(self.ir)).filter(|end| end.is::<Return>(self.ir));
         let (block, end) = block.zip(end).ok_or(format!("needs region #{region} to end in 'stablehlo.return'"))?;
         Ok((block.argument_types(self.ir), end.operand_types(self.ir)))
@@ -97,6 +108,12 @@ impl Subject<'_> {
     pub(super) fn gives(self, expected: &[i64]) -> Check {
         self.results().iter().try_for_each(|&result| has_shape("a result", result, expected))
     }
+}
+
+/// The elements of `value`, if it is a short constant list.
+pub(crate) fn constant_list(ir: &Ir, value: Value) -> Option<Vec<i64>> {
+    const LONGEST: usize = 1 << 10;
+    constant_value(ir, value)?.as_dense().filter(|all| all.len() <= LONGEST)?.iter().map(Attribute::as_i64).collect()
 }
 
 pub(super) fn shape(ty: Type) -> &'static [i64] {
@@ -142,7 +159,7 @@ fn respects_bounds(bounded: Type, other: Type) -> bool {
 }
 
 /// Whether one value could have both types.
-pub(super) fn compatible(a: Type, b: Type) -> bool {
+pub(crate) fn compatible(a: Type, b: Type) -> bool {
     if let Some((a, b)) = a.as_tuple().zip(b.as_tuple()) {
         return all_compatible("", a, b).is_ok();
     }
@@ -164,6 +181,11 @@ pub(super) fn common_shape(types: &[Type]) -> Check<Vec<i64>> {
         common.iter_mut().zip(shape(ty)).for_each(|(known, &size)| *known = size.max(*known));
     }
     Ok(common)
+}
+
+/// The shape of the inputs of an op that takes them and then as many other operands, or one more.
+pub(super) fn first_half_shape(op: Subject) -> Check<Vec<i64>> {
+    common_shape(&op.operands()[..op.state.operands.len() / 2])
 }
 
 /// Checks that `lists` name dimensions below `rank`, none twice, and gives the other dimensions.

@@ -5,6 +5,7 @@ use terrace_ir::{Attribute, DYNAMIC};
 use super::numerics::{is_byte_float, precisions};
 use super::regions::{decides, reduces};
 use super::subject::*;
+use crate::stablehlo::ConvAttr;
 use crate::stablehlo::attributes::layout_dims;
 
 /// The positive numbers of the list `name`, which are ones if it is absent or empty.
@@ -45,10 +46,14 @@ fn pooled(op: Subject, input: &[i64]) -> Check<Vec<i64>> {
     places(op, input, window, &padding(op, input.len())?, ["base_dilations", "window_dilations"])
 }
 
+/// The shape of the results of a `reduce_window`.
+pub(super) fn pooled_inputs(op: Subject) -> Check<Vec<i64>> {
+    pooled(op, &first_half_shape(op)?)
+}
+
 pub(super) fn reduce_window(op: Subject) -> Check {
-    let types = op.operands();
+    let (types, result) = (op.operands(), pooled_inputs(op)?);
     let (inputs, inits) = types.split_at(types.len() / 2);
-    let result = pooled(op, &common_shape(inputs)?)?;
     reduces(op, 0, inputs, inits, op.list("window_dimensions"))?;
     op.gives(&result)
 }
@@ -63,6 +68,7 @@ pub(super) fn select_and_scatter(op: Subject) -> Check {
 /// Checks the group counts against the sizes of the input and the kernel, and gives the batch size of the result.
 fn grouped_batch(op: Subject, input: &[i64], kernel: &[i64]) -> Check<i64> {
     let [features, batches] = ["feature_group_count", "batch_group_count"].map(|name| op.int(name).unwrap_or(1));
+    ensure!(features > 0 && batches > 0, "needs positive group counts");
     ensure!(features == 1 || batches == 1, "cannot group both features and batches");
     for (size, groups) in [(input[0], batches), (input[1], features), (kernel[1], batches), (kernel[1], features)] {
         ensure!(size == DYNAMIC || size % groups == 0, "cannot split a dimension of size {size} into {groups} groups");
@@ -73,15 +79,14 @@ fn grouped_batch(op: Subject, input: &[i64], kernel: &[i64]) -> Check<i64> {
     Ok(share(input[0], batches))
 }
 
-pub(super) fn convolution(op: Subject) -> Check {
-    let layouts: Vec<_> = op.fields("dimension_numbers").chunks(3).map(layout_dims).collect();
+pub(super) fn convolution(op: Subject) -> Check<Vec<i64>> {
+    let layouts: Vec<_> = op.record("dimension_numbers", ConvAttr::definition())?.chunks(3).map(layout_dims).collect();
     let rank = layouts[0].len();
-    for (layout, ty) in layouts.iter().zip([op.operand(0), op.operand(1), op.result()]) {
-        ensure!(
-            layout.len() == rank && shape(ty).len() == rank,
-            "needs layouts and tensors of rank {rank}, but has a layout of {} for {ty:?}",
-            layout.len()
-        );
+    for ty in [op.operand(0), op.operand(1)] {
+        ensure!(shape(ty).len() == rank, "needs tensors of rank {rank}, not {ty:?}");
+    }
+    for layout in &layouts {
+        ensure!(layout.len() == rank, "needs layouts of rank {rank}, but has one of {}", layout.len());
         other_dims("dimension numbers", &[layout], rank)?;
     }
     precisions(op)?;
@@ -100,5 +105,5 @@ pub(super) fn convolution(op: Subject) -> Check {
     let mut result = vec![DYNAMIC; rank];
     let sizes = [grouped_batch(op, &input, &kernel)?, kernel[1]].into_iter().chain(spatial);
     layouts[2].iter().zip(sizes).for_each(|(&dim, size)| result[dim as usize] = size);
-    op.gives(&result)
+    Ok(result)
 }
