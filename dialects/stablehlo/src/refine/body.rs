@@ -221,7 +221,7 @@ fn custom_call_types(ir: &Ir, op: Op) -> List<Type> {
         return op.operand_types(ir);
     }
     let operand = |position: Attribute| operands.get(usize::try_from(position.as_i64()?).ok()?).copied();
-    let holders = op.attribute(ir, "indices_of_shape_operands").and_then(Attribute::as_dense);
+    let holders = op.attribute(ir, dynamism::SHAPE_OPERANDS).and_then(Attribute::as_dense);
     for (ty, holder) in types.iter_mut().zip(holders.into_iter().flat_map(DenseElements::iter)) {
         let sizes = operand(holder).and_then(|holder| constant_list(ir, holder));
         if let Some(sizes) = sizes.filter(|sizes| ty.is_tensor() && sizes.iter().all(|&size| size >= 0)) {

@@ -10,6 +10,9 @@ use crate::chlo::TopK;
 use crate::stablehlo::verify::constant_list;
 use crate::stablehlo::*;
 
+/// On a custom call, the position of the operand that holds the shape of each result.
+pub(super) const SHAPE_OPERANDS: &str = "indices_of_shape_operands";
+
 /// Gives the op that takes the place of another, after it has created any that the new one needs.
 type Replacement = fn(&mut Rewriter, Op) -> Option<OpState>;
 
@@ -33,6 +36,7 @@ fn replacement(ir: &Ir, op: Op) -> Option<Replacement> {
         (_, Some("stablehlo.dynamic_reduce_window")) => reduce_window,
         (_, Some("stablehlo.dynamic_top_k")) => top_k,
         (_, Some("stablehlo.dynamic_rng_bit_generator")) => random_bits,
+        (_, Some(_)) if op.attribute(ir, SHAPE_OPERANDS).is_some() => without_shape_operands,
         _ => return None,
     })
 }
@@ -165,5 +169,21 @@ fn random_bits(rw: &mut Rewriter, op: Op) -> Option<OpState> {
     let mut state = like(rw, op, RngBitGenerator::definition(), 1)?;
     let bits = state.result_types.get_mut(1)?;
     *bits = Type::tensor(&sizes, bits.element_or_self());
+    Some(state)
+}
+
+fn without_shape_operands(rw: &mut Rewriter, op: Op) -> Option<OpState> {
+    let mut state = OpState::like(rw, op);
+    let holders = state.attribute(SHAPE_OPERANDS)?.as_dense()?;
+    let kept = state.operands.len().checked_sub(holders.len())?;
+    let are_last = holders.iter().map(Attribute::as_i64).eq((kept..state.operands.len()).map(|at| Some(at as i64)));
+    if !are_last || !state.result_types.iter().all(|ty| ty.has_static_shape()) {
+        return None;
+    }
+    state.operands.truncate(kept);
+    state.discardable = Some(op.discardable(rw).without(SHAPE_OPERANDS));
+    if let Some(layouts) = state.attribute("operand_layouts").and_then(Attribute::as_array) {
+        state.set_attribute("operand_layouts", Attribute::array(&layouts[..kept]));
+    }
     Some(state)
 }
