@@ -1,24 +1,27 @@
 //! Compiled code, and calling it.
 
-#![allow(unsafe_code, reason = "this is where generated code is entered")]
-
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use terrace_interfaces::{Callable, Scalar};
-use terrace_interpreter::ScalarType;
-use terrace_ir::{Diagnostic, Ir, Location, Op, Type};
-use terrace_runtime::native::Process;
-use terrace_runtime::on_large_stack;
 
-use crate::libraries::Libraries;
+use terrace_ir::{Diagnostic, FunctionType, Ir, Location, Name, Op};
+use terrace_runtime::native::{Failure, Image, Instance};
+use terrace_runtime::{Tensor, TensorType};
+
+use crate::libraries::{Libraries, find_in_process};
 use crate::program::Program;
+use crate::semantics::ReferenceOps;
+use crate::signature::signature;
+use crate::tensors::{scalar_to_tensor, tensor_elements};
 
 /// How to compile.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub(crate) unchecked: bool,
-    libraries: Vec<PathBuf>,
+    pub(crate) libraries: Vec<PathBuf>,
+    pub(crate) threads: Option<NonZeroUsize>,
 }
 
 impl Options {
@@ -31,66 +34,112 @@ impl Options {
     pub fn shared_libraries(self, libraries: Vec<PathBuf>) -> Self {
         Self { libraries, ..self }
     }
+
+    /// How many threads the code runs on. The default is one for each core. Results do not depend on it.
+    pub fn threads(self, threads: impl Into<Option<NonZeroUsize>>) -> Self {
+        Self { threads: threads.into(), ..self }
+    }
 }
 
-/// Reads the arguments from the buffer, writes the results over them, and returns whether it failed.
-type EntryPoint = unsafe extern "C" fn(&mut Process, *mut u8) -> bool;
-
-/// A function from scalars to scalars, as native code. Its globals last from one call to the next.
-pub struct Executable<'ir> {
-    program: Program<'ir>,
-    function: Op,
-    entry_point: EntryPoint,
-    inputs: Vec<ScalarType>,
-    results: Vec<ScalarType>,
+/// What an error needs to know of an op.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub name: Name,
+    pub location: Location,
 }
 
-impl<'ir> Executable<'ir> {
-    /// Compiles the callable op `function`, and what it reaches.
-    pub fn compile(ir: &'ir Ir, function: Op, options: &Options) -> Result<Self, Diagnostic> {
+impl Site {
+    pub fn of(ir: &Ir, op: Op) -> Self {
+        Self { name: op.name(ir), location: op.location(ir) }
+    }
+
+    fn error(self, message: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(self.location, format_args!("'{}' op {message}", self.name))
+    }
+}
+
+/// What an executable has besides its image.
+pub(crate) struct Surroundings {
+    pub entry: Site,
+    /// The op that asks for each service.
+    pub sites: Vec<Site>,
+    pub reference_ops: ReferenceOps,
+    pub libraries: Libraries,
+}
+
+impl Surroundings {
+    fn explain(&self, failure: Failure) -> Diagnostic {
+        failure.service.map_or(self.entry, |service| self.sites[service]).error(failure.message)
+    }
+}
+
+/// A function as native code. Its globals last from one call to the next.
+pub struct Executable {
+    pub(crate) instance: Instance,
+    pub(crate) surroundings: Surroundings,
+}
+
+impl Executable {
+    /// Compiles the callable op `function`, and what it reaches. It takes and returns scalars and ranked memrefs.
+    pub fn compile(ir: &Ir, function: Op, options: &Options) -> Result<Self, Diagnostic> {
         let callable = function.interface::<dyn Callable>(ir).ok_or_else(|| function.error(ir, "cannot be called"))?;
-        let scalar = |&ty: &Type| {
-            ScalarType::of(ty)
-                .ok_or_else(|| function.error(ir, format!("cannot be the entry: '{ty}' is not a scalar type")))
-        };
-        let signature = callable.signature(ir, function);
-        let inputs = signature.inputs().iter().map(scalar).collect::<Result<_, _>>()?;
-        let results = signature.results().iter().map(scalar).collect::<Result<_, _>>()?;
-        let libraries =
-            Libraries::load(&options.libraries).map_err(|error| Diagnostic::error(Location::unknown(), error))?;
-        let mut program = Program::new(ir, libraries, options).map_err(|error| function.error(ir, error))?;
-        // SAFETY: `compile_entry` gives the address of code that was generated with this signature.
-        let entry_point = unsafe { std::mem::transmute::<*const u8, EntryPoint>(program.compile_entry(function)?) };
-        Ok(Self { program, function, entry_point, inputs, results })
+        Self::compile_as(ir, function, callable.signature(ir, function), options)
     }
 
-    /// Runs it. What it prints goes to `out`; C functions print to the process's standard output.
-    pub fn call(&mut self, arguments: &[Scalar], out: &mut (dyn Write + Send)) -> Result<Vec<Scalar>, Diagnostic> {
-        let Program { ir, heap, services, sites, .. } = &mut self.program;
-        let size = |types: &[ScalarType]| types.iter().map(|ty| ty.size()).sum::<usize>();
-        let mut buffer = vec![0; size(&self.inputs).max(size(&self.results))];
-        if arguments.len() != self.inputs.len() || !self.inputs.iter().zip(arguments).all(|(ty, one)| ty.holds(one)) {
-            return Err(self.function.error(ir, "is given arguments of other types than it takes"));
-        }
-        placed(&self.inputs)
-            .zip(arguments)
-            .for_each(|((ty, start), argument)| ty.write(argument, &mut buffer[start..]));
-        let entry_point = self.entry_point;
-        let outcome = on_large_stack(|stack_limit| {
-            let mut process = Process::new(heap, services, out, stack_limit);
-            // SAFETY: the code was generated for this heap and these services, and the buffer holds either list of
-            // values. It checks its accesses and its stack, unless the caller chose otherwise.
-            unsafe { entry_point(&mut process, buffer.as_mut_ptr()) };
-            process.finish()
-        });
-        let outcome =
-            outcome.map_err(|error| self.function.error(ir, format!("cannot get a stack to run on: {error}")))?;
-        outcome.map_err(|failure| sites[failure.service].error(ir, failure.message))?;
-        Ok(placed(&self.results).map(|(ty, start)| ty.read(&buffer[start..])).collect())
+    /// Like [`Executable::compile`], for a function that had the type `declared` before it was lowered. It must not
+    /// write to the buffers that were tensors.
+    pub fn compile_as(ir: &Ir, function: Op, declared: FunctionType, options: &Options) -> Result<Self, Diagnostic> {
+        let program = Program::new(ir, function, options)?;
+        let signature = signature(ir, function, declared, program.function_type(function)?)
+            .map_err(|reason| function.error(ir, format!("cannot be the entry: {reason}")))?;
+        let (image, surroundings) = program.compile(function)?;
+        Self::start(Image { signature, ..image }, surroundings, options)
     }
-}
 
-/// Each type with where it starts, if they follow each other without gaps.
-pub(crate) fn placed(types: &[ScalarType]) -> impl Iterator<Item = (ScalarType, usize)> {
-    types.iter().scan(0, |end, &ty| Some((ty, std::mem::replace(end, *end + ty.size()))))
+    /// Loads `image`, which the code generator made for this processor, and runs its initializer.
+    #[allow(unsafe_code, reason = "this is where generated code is trusted")]
+    pub(crate) fn start(image: Image, surroundings: Surroundings, options: &Options) -> Result<Self, Diagnostic> {
+        let find = |name: &str| surroundings.libraries.find(name).or_else(|| find_in_process(name));
+        // SAFETY: the image is the code generator's, and the libraries are dropped after the instance.
+        let loaded = unsafe { Instance::load(image, options.threads, &find) };
+        let mut instance = loaded.map_err(|error| surroundings.entry.error(error))?;
+        instance
+            .initialize(&|op, bytes| surroundings.reference_ops.evaluate(op, bytes), &mut std::io::stdout())
+            .map_err(|failure| surroundings.explain(failure))?;
+        Ok(Self { instance, surroundings })
+    }
+
+    /// What it takes.
+    pub fn input_types(&self) -> &[TensorType] {
+        &self.instance.image().signature.input_types
+    }
+
+    /// What it gives.
+    pub fn result_types(&self) -> &[TensorType] {
+        &self.instance.image().signature.result_types
+    }
+
+    /// Runs it, and replaces `results` by its results, in the same memory where that fits. What it prints goes to
+    /// `out`; C functions print to the process's standard output.
+    pub fn call_into(
+        &mut self,
+        inputs: &[Tensor],
+        results: &mut Vec<Tensor<'static>>,
+        out: &mut dyn Write,
+    ) -> Result<(), Diagnostic> {
+        let Self { instance, surroundings } = self;
+        instance
+            .call(inputs, results, &|op, bytes| surroundings.reference_ops.evaluate(op, bytes), out)
+            .map_err(|failure| surroundings.explain(failure))
+    }
+
+    /// Runs a function of scalars. A result that has several numbers gives them all.
+    pub fn call(&mut self, arguments: &[Scalar], out: &mut dyn Write) -> Result<Vec<Scalar>, Diagnostic> {
+        let (types, mut results) = (self.input_types(), Vec::new());
+        let inputs = arguments.iter().zip(types).map(|(argument, ty)| scalar_to_tensor(argument, ty.element()));
+        let inputs = inputs.collect::<Option<Vec<_>>>().filter(|_| arguments.len() == types.len());
+        let refusal = || self.surroundings.entry.error("is given arguments of other types than it takes");
+        self.call_into(&inputs.ok_or_else(refusal)?, &mut results, out)?;
+        Ok(results.iter().flat_map(tensor_elements).collect())
+    }
 }

@@ -8,10 +8,14 @@
 //!
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
+mod backend;
 mod executable;
 mod libraries;
 mod program;
 mod repr;
+mod semantics;
+mod signature;
+mod tensors;
 mod translate;
 
 pub use executable::{Executable, Options};

@@ -1,83 +1,134 @@
 //! What the functions of one program share, and the worklist that compiles them.
 
-use std::fmt::Display;
-use std::mem::ManuallyDrop;
+use std::num::NonZeroUsize;
 
-use cranelift_codegen::ir::{self as clif, AbiParam, Signature, types};
-use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::ir::{self as clif, AbiParam, Signature, UserFuncName, types};
+use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module};
 use rustc_hash::FxHashMap;
+use terrace_dialects_core::memref;
+use terrace_dialects_structured::vector;
 use terrace_interfaces::Callable;
-use terrace_ir::{Diagnostic, FunctionType, Ir, Op, Type};
-use terrace_runtime::MathFunction;
-use terrace_runtime::native::{Heap, Service};
+use terrace_ir::{Diagnostic, FunctionType, Ir, Location, Op, Type};
+use terrace_runtime::native::{Address, Image, Initializer};
 
-use crate::Options;
+use crate::executable::{Site, Surroundings};
 use crate::libraries::Libraries;
 use crate::repr::{MAX_LANES, Repr, WORD, lane_count, parts_of};
+use crate::semantics::ReferenceOps;
 use crate::translate::Translator;
+use crate::{Options, backend};
 
 /// Of the results of an op or the arguments of a block: Cranelift counts those in 16 bits.
 const MAX_LANES_TOGETHER: usize = 1 << 15;
+/// On an entry: the function that runs once, at the end of compilation.
+const INITIALIZER: &str = "kernel.initializer";
 
 pub(crate) type Compiled<T = ()> = Result<T, Diagnostic>;
 
 pub(crate) struct Program<'ir> {
     pub ir: &'ir Ir,
     pub checked: bool,
-    pub module: ManuallyDrop<JITModule>,
-    pub libraries: Libraries,
-    pub heap: Heap,
-    pub services: Vec<Service<'ir>>,
-    /// The op that asks for each service.
-    pub sites: Vec<Op>,
-    /// The number of each global on the heap, and where in its memory positions count from.
+    /// Whether some op views memory as other elements, so that one may start inside an allocation and end outside it.
+    pub retypes_memory: bool,
+    /// Whether what is being translated runs only as part of the initializer.
+    pub is_initializing: bool,
+    pub isa: OwnedTargetIsa,
+    pub image: Image,
+    pub surroundings: Surroundings,
+    /// The number of each global, and where in its memory positions count from.
     pub globals: FxHashMap<Op, (usize, usize)>,
-    functions: FxHashMap<Op, FuncId>,
-    pending: Vec<(Op, FuncId)>,
+    threads: Option<NonZeroUsize>,
+    /// The number of each address in the image's table.
+    addresses: FxHashMap<Address, usize>,
+    /// The number of the address of each callable op.
+    functions: FxHashMap<Op, usize>,
+    pending: Vec<(Op, usize)>,
+    /// Each function that has been translated, with its op and the number of its address.
+    translated: Vec<(clif::Function, (Op, usize))>,
 }
 
 impl<'ir> Program<'ir> {
-    pub fn new(ir: &'ir Ir, libraries: Libraries, options: &Options) -> Result<Self, String> {
-        let module = host_module().map_err(|error| format!("cannot be compiled for this machine: {error}"))?;
+    pub fn new(ir: &'ir Ir, entry: Op, options: &Options) -> Compiled<Self> {
+        let isa = backend::host();
+        let isa = isa.map_err(|error| entry.error(ir, format!("cannot be compiled for this machine: {error}")))?;
+        let libraries =
+            Libraries::load(&options.libraries).map_err(|error| Diagnostic::error(Location::unknown(), error))?;
+        let reference_ops = ReferenceOps::new(ir.context().clone());
+        let root = entry.self_and_ancestors(ir).last().unwrap_or(entry);
         Ok(Self {
             ir,
             checked: !options.unchecked,
-            module: ManuallyDrop::new(module),
-            libraries,
-            heap: Heap::default(),
-            services: Vec::new(),
-            sites: Vec::new(),
+            retypes_memory: root.walk(ir).any(|op| op.is::<memref::View>(ir) || op.is::<vector::TypeCast>(ir)),
+            is_initializing: false,
+            isa,
+            image: Image::default(),
+            surroundings: Surroundings { entry: Site::of(ir, entry), sites: Vec::new(), reference_ops, libraries },
             globals: FxHashMap::default(),
+            threads: options.threads,
+            addresses: FxHashMap::default(),
             functions: FxHashMap::default(),
             pending: Vec::new(),
+            translated: Vec::new(),
         })
     }
 
-    /// Compiles all that `function` reaches, and gives the address of an entry point to it.
-    pub fn compile_entry(&mut self, function: Op) -> Compiled<*const u8> {
-        let signature = self.c_signature(&[WORD, WORD], &[types::I8]);
-        let entry = self.declare(function, &signature)?;
-        self.define(function, entry, |translator| translator.entry_point(function))?;
-        while let Some((function, id)) = self.pending.pop() {
-            self.define(function, id, |translator| translator.function_body(function))?;
+    /// Compiles all that `entry` reaches. The image lacks its signature.
+    pub fn compile(mut self, entry: Op) -> Compiled<(Image, Surroundings)> {
+        self.image.entry = self.entry_point(entry)?;
+        if let Some(function) = self.initializer(entry)? {
+            let lasting_globals = self.image.globals.len();
+            self.is_initializing = true;
+            self.image.initializer = Some(Initializer { address: self.entry_point(function)?, lasting_globals });
         }
-        self.module.finalize_definitions().map_err(|error| self.backend_error(function, error))?;
-        Ok(self.module.get_finalized_function(entry))
+        let (functions, owners): (_, Vec<_>) = self.translated.into_iter().unzip();
+        let starts = backend::assemble(&self.isa, functions, self.threads, &mut self.image)
+            .map_err(|(position, error)| owners[position].0.error(self.ir, format!("cannot be compiled: {error}")))?;
+        for ((_, address), start) in owners.into_iter().zip(starts) {
+            self.image.addresses[address] = Address::Code(start);
+        }
+        Ok((self.image, self.surroundings))
     }
 
-    /// The code of a callable op, which will be compiled.
-    pub fn function(&mut self, function: Op) -> Compiled<FuncId> {
-        if let Some(&id) = self.functions.get(&function) {
-            return Ok(id);
+    fn initializer(&self, entry: Op) -> Compiled<Option<Op>> {
+        let Some(reference) = entry.attribute(self.ir, INITIALIZER) else { return Ok(None) };
+        let is_plain = |&function: &Op| {
+            self.function_type(function).is_ok_and(|ty| ty.inputs().is_empty() && ty.results().is_empty())
+        };
+        let function = entry.parent_op(self.ir).and_then(|table| table.resolve_symbol(self.ir, reference));
+        let refusal = format!("has an '{INITIALIZER}' that is not a function without arguments and results");
+        function.filter(is_plain).map(Some).ok_or_else(|| entry.error(self.ir, refusal))
+    }
+
+    /// Translates all that `function` reaches, and gives the number of the address of an entry point to it.
+    fn entry_point(&mut self, function: Op) -> Compiled<usize> {
+        let (address, signature) = (self.declare(), self.c_signature(&[WORD, WORD], &[types::I8]));
+        self.define(function, address, signature, &mut |translator| translator.entry_point(function))?;
+        while let Some((function, address)) = self.pending.pop() {
+            let signature = self.signature(self.function_type(function)?);
+            self.define(function, address, signature, &mut |translator| translator.function_body(function))?;
         }
-        let ty = self.function_type(function)?;
-        let id = self.declare(function, &self.signature(ty))?;
-        self.functions.insert(function, id);
-        self.pending.push((function, id));
-        Ok(id)
+        Ok(address)
+    }
+
+    /// The number of the address of a callable op, which will be compiled.
+    pub fn function(&mut self, function: Op) -> Compiled<usize> {
+        if let Some(&address) = self.functions.get(&function) {
+            return Ok(address);
+        }
+        self.function_type(function)?;
+        let address = self.declare();
+        self.functions.insert(function, address);
+        self.pending.push((function, address));
+        Ok(address)
+    }
+
+    /// The number of `address` in the image's table.
+    pub fn address(&mut self, address: Address) -> usize {
+        *self.addresses.entry(address).or_insert_with_key(|address| {
+            self.image.addresses.push(address.clone());
+            self.image.addresses.len() - 1
+        })
     }
 
     /// The type of a callable op, if values of its types can be compiled.
@@ -108,52 +159,32 @@ impl<'ir> Program<'ir> {
     }
 
     pub fn c_signature(&self, inputs: &[clif::Type], results: &[clif::Type]) -> Signature {
-        let mut signature = self.module.make_signature();
+        let mut signature = Signature::new(self.isa.default_call_conv());
         signature.params.extend(inputs.iter().copied().map(AbiParam::new));
         signature.returns.extend(results.iter().copied().map(AbiParam::new));
         signature
     }
 
-    fn declare(&mut self, function: Op, signature: &Signature) -> Compiled<FuncId> {
-        self.module.declare_anonymous_function(signature).map_err(|error| self.backend_error(function, error))
+    /// The number of the address of a function that is yet to be defined.
+    pub fn declare(&mut self) -> usize {
+        self.image.addresses.push(Address::Code(0));
+        self.image.addresses.len() - 1
     }
 
-    fn define(&mut self, function: Op, id: FuncId, body: impl FnOnce(&mut Translator) -> Compiled) -> Compiled {
-        let (mut context, mut builder_context) = (self.module.make_context(), FunctionBuilderContext::new());
-        context.func.signature = self.module.declarations().get_function_decl(id).signature.clone();
-        let mut translator =
-            Translator::new(self, FunctionBuilder::new(&mut context.func, &mut builder_context), function);
+    /// Translates a function, on behalf of `op`.
+    pub fn define(
+        &mut self,
+        op: Op,
+        address: usize,
+        signature: Signature,
+        body: &mut dyn FnMut(&mut Translator) -> Compiled,
+    ) -> Compiled {
+        let mut function = clif::Function::with_name_signature(UserFuncName::default(), signature);
+        let mut builder_context = FunctionBuilderContext::new();
+        let mut translator = Translator::new(self, FunctionBuilder::new(&mut function, &mut builder_context), op);
         body(&mut translator)?;
         translator.finish();
-        self.module
-            .define_function(id, &mut context)
-            .map_err(|error| self.backend_error(function, format!("{error:?}")))
+        self.translated.push((function, (op, address)));
+        Ok(())
     }
-
-    fn backend_error(&self, function: Op, error: impl Display) -> Diagnostic {
-        function.error(self.ir, format!("cannot be compiled: {error}"))
-    }
-}
-
-impl Drop for Program<'_> {
-    #[allow(unsafe_code, reason = "the JIT can't know that its code is no longer used")]
-    fn drop(&mut self) {
-        // SAFETY: the module is taken once, and its code runs only while the program is borrowed.
-        unsafe { ManuallyDrop::take(&mut self.module).free_memory() };
-    }
-}
-
-fn host_module() -> Result<JITModule, Box<dyn std::error::Error>> {
-    let mut flags = settings::builder();
-    flags.set("opt_level", "speed")?;
-    flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
-    flags.enable("enable_llvm_abi_extensions")?;
-    flags.enable("enable_multi_ret_implicit_sret")?;
-    let isa = cranelift_native::builder()?.finish(settings::Flags::new(flags))?;
-    let mut builder = JITBuilder::with_isa(isa, cranelift_module::default_libcall_names());
-    // Older processors have no instructions for rounding and fused multiplication.
-    builder.symbol_lookup_fn(Box::new(|name| {
-        MathFunction::named(&name.replace("nearbyint", "rint")).map(|function| function.address() as *const u8)
-    }));
-    Ok(JITModule::new(builder))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use terrace_interfaces::Scalar;
 use terrace_ir::{ApFloat, ApInt, Op, Type};
-use terrace_runtime::{Extents, Layout};
+use terrace_runtime_base::{Extents, Layout};
 
 use crate::{FailureKind, Fault, Outcome};
 

@@ -2,7 +2,7 @@
 
 use terrace_interfaces::Scalar;
 use terrace_ir::{ApFloat, ApInt, FloatFormat, Signedness, Type};
-use terrace_runtime::{NumberKind, storage_size};
+use terrace_runtime_base::{NumberKind, storage_size};
 
 /// The type of a [`Scalar`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +78,17 @@ impl ScalarType {
     }
 }
 
+impl From<NumberKind> for ScalarType {
+    fn from(kind: NumberKind) -> Self {
+        match kind {
+            NumberKind::Signed(width) | NumberKind::Unsigned(width) => Self::Int(width),
+            NumberKind::Character => Self::Int(8),
+            NumberKind::Float(format) => Self::Float(format),
+            NumberKind::Complex(format) => Self::Complex(format),
+        }
+    }
+}
+
 pub(crate) fn read_float(format: FloatFormat, bytes: &[u8]) -> ApFloat {
     let mut bits = [0; 16];
     bits[..bytes.len()].copy_from_slice(bytes);
@@ -97,4 +108,12 @@ pub fn number_kind(ty: Type) -> Option<NumberKind> {
         ScalarType::Float(format) => NumberKind::Float(format),
         ScalarType::Complex(format) => NumberKind::Complex(format),
     })
+}
+
+/// The element and the shape that the caller of a program sees in `ty`, if that is a scalar, or a ranked tensor or
+/// memref of scalars. An index is signed.
+pub fn boundary_type(ty: Type) -> Option<(NumberKind, &'static [i64])> {
+    let (element, shape) =
+        if ty.is_tensor() || ty.is_memref() { (ty.element_type()?, ty.shape()?) } else { (ty, &[][..]) };
+    Some((if element.is_index() { NumberKind::Signed(64) } else { number_kind(element)? }, shape))
 }

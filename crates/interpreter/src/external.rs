@@ -2,7 +2,7 @@
 
 use terrace_interfaces::Scalar;
 use terrace_ir::{FunctionType, List, Op, Type};
-use terrace_runtime::{Argument, Array, MathFunction, NumberKind, Parameter, Utility};
+use terrace_runtime_base::{Argument, Array, MathFunction, NumberKind, Parameter, Utility};
 
 use crate::{Datum, Fault, Machine, Outcome, ScalarType, Shaped, number_kind};
 

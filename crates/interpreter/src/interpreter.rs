@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use terrace_ir::{Ir, Op};
-use terrace_runtime::on_large_stack;
+use terrace_runtime_base::on_large_stack;
 
 use crate::dispatch::Plans;
 use crate::{Datum, Failure, FailureKind, Fault, Machine, Memory};

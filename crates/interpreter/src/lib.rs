@@ -20,7 +20,7 @@ mod operands;
 
 pub use constant::{constant_scalar, place_elements};
 pub use datum::{Datum, MemRef, Shaped};
-pub use encoding::{ScalarType, number_kind};
+pub use encoding::{ScalarType, boundary_type, number_kind};
 pub use external::External;
 pub use failure::{Failure, FailureKind, Fault, Outcome};
 pub use interface::{Interpret, IntoData, meaning, meaning_for};
@@ -28,5 +28,5 @@ pub use interpreter::{Interpreter, Limits};
 pub use loops::for_each_point;
 pub use machine::Machine;
 pub use memory::Memory;
-pub use terrace_runtime::native::Lifetime;
-pub use terrace_runtime::{Extents, Layout};
+pub use terrace_runtime_base::Lifetime;
+pub use terrace_runtime_base::{Extents, Layout};

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use terrace_interfaces::{Callable, Scalar};
 use terrace_ir::{Block, Ir, List, Op, Region, Type, Value};
-use terrace_runtime::StackLimit;
+use terrace_runtime_base::StackLimit;
 
 use crate::dispatch::{Next, Plans};
 use crate::{Datum, FailureKind, Fault, Limits, Memory, Outcome, ScalarType};

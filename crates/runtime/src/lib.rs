@@ -1,21 +1,17 @@
-//! What running programs call. The top level serves compiled and interpreted programs alike, so that both print the
-//! same; [`native`] is the memory and the services of compiled code.
+//! What running programs call: tensors and their files, the thread pool and, in [`native`], the memory and the
+//! services of compiled code.
 //!
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
-mod array;
-mod layout;
+mod buffer;
 mod mapped_file;
-mod math;
 pub mod native;
-mod number;
-mod stack;
-mod utility;
+pub mod npy;
+mod pool;
+mod tensor;
 
-pub use array::Array;
-pub use layout::{Extents, Layout};
+pub use buffer::Buffer;
 pub use mapped_file::MappedFile;
-pub use math::MathFunction;
-pub use number::{NumberKind, scientific, storage_size};
-pub use stack::{StackLimit, on_large_stack};
-pub use utility::{Argument, Parameter, Utility};
+pub use pool::Pool;
+pub use tensor::{Tensor, TensorType, element_name, element_named};
+pub use terrace_runtime_base::*;

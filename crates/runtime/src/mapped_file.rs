@@ -5,18 +5,36 @@
 use std::fs::File;
 use std::io;
 use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use memmap2::Mmap;
 
+/// All files that have been mapped, and may still be.
+static MAPS: Mutex<Vec<Weak<Mmap>>> = Mutex::new(Vec::new());
+
 /// The contents of a file, which take memory only while they are being read. No other process may change the file
 /// in place meanwhile; replacing it by a rename is harmless.
-pub struct MappedFile(Mmap);
+pub struct MappedFile(Arc<Mmap>);
 
 impl MappedFile {
     /// Maps all of `file`.
     pub fn new(file: &File) -> io::Result<Self> {
         // SAFETY: the map is never written. As for any compiler, the input must not change while it is read.
-        unsafe { Mmap::map(file) }.map(Self)
+        let map = Arc::new(unsafe { Mmap::map(file) }?);
+        let mut maps = MAPS.lock().unwrap_or_else(PoisonError::into_inner);
+        maps.retain(|map| map.strong_count() > 0);
+        maps.push(Arc::downgrade(&map));
+        Ok(Self(map))
+    }
+
+    /// Does [`MappedFile::release`] for the file that is mapped at `addresses`, if one is.
+    pub(crate) fn release_addresses(addresses: Range<usize>) {
+        for map in MAPS.lock().unwrap_or_else(PoisonError::into_inner).iter().filter_map(Weak::upgrade) {
+            let start = map.as_ptr() as usize;
+            if start <= addresses.start && addresses.end <= start + map.len() {
+                Self(map).release(addresses.start - start..addresses.end - start);
+            }
+        }
     }
 
     /// The contents.

@@ -39,6 +39,7 @@ pub fn default_passes() -> PassRegistry {
     terrace_dialects_structured::register_passes(&mut registry);
     terrace_stablehlo_lowering::register_passes(&mut registry);
     terrace_dialects_vector_lowering::register_passes(&mut registry);
+    crate::run::register_passes(&mut registry);
     // Last, so that its scripts can run all the others.
     terrace_dialects_transform::register_passes(&mut registry);
     registry

@@ -1,8 +1,7 @@
 //! Functions, and calls between them.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, FuncRef, InstBuilder};
-use cranelift_module::Module;
+use cranelift_codegen::ir::{self as clif, InstBuilder};
 use terrace_dialects_base::func;
 use terrace_interfaces::Callable;
 use terrace_ir::{Name, Op, Region, TypedOp};
@@ -11,22 +10,24 @@ use terrace_runtime::native::{Process, Service};
 use super::values::{CONSTANT_MEMORY, one};
 use super::{Parts, Rule, Translator};
 use crate::program::Compiled;
-use crate::repr::{WORD, parts_of};
+use crate::repr::{Repr, WORD};
 
 pub(super) static RULES: &[Rule] = &[
     Rule(func::Call::NAME, |t, op| t.call(t.resolve(func::Call::wrap(op).callee(t.ir))?, &t.operands(op))),
     Rule(func::CallIndirect::NAME, call_indirect),
-    Rule(func::Constant::NAME, |t, op| {
-        let function = t.function_reference(t.resolve(func::Constant::wrap(op).value(t.ir))?)?;
-        one(t.b.ins().func_addr(WORD, function))
-    }),
+    Rule(func::Constant::NAME, |t, op| one(t.function_address(t.resolve(func::Constant::wrap(op).value(t.ir))?)?)),
 ];
 
 impl Translator<'_, '_> {
     /// Emits a function that calls `function` on the values in a buffer, and puts the results there.
     pub fn entry_point(&mut self, function: Op) -> Compiled {
         let (ty, buffer) = (self.program.function_type(function)?, self.parameters[0]);
-        let arguments = self.load_parts(&parts_of(ty.inputs()), buffer, 0);
+        let (mut arguments, mut offset) = (Parts::new(), 0);
+        for repr in ty.inputs().iter().copied().map(Repr::known) {
+            let parts = self.load_parts(&repr.parts(), buffer, offset);
+            arguments.extend(self.make_valid(repr, parts));
+            offset += repr.size() as i32;
+        }
         let results = self.call(function, &arguments)?;
         self.store_parts(&results, buffer);
         self.return_with(false, &[]);
@@ -52,21 +53,19 @@ impl Translator<'_, '_> {
         function.interface::<dyn Callable>(self.ir)?.body(self.ir, function)
     }
 
-    fn function_reference(&mut self, function: Op) -> Compiled<FuncRef> {
-        let id = self.program.function(function)?;
-        let reference = self.program.module.declare_func_in_func(id, self.b.func);
-        // Nothing keeps the code of two functions within reach of a short call.
-        self.b.func.dfg.ext_funcs[reference].colocated = false;
-        Ok(reference)
+    fn function_address(&mut self, function: Op) -> Compiled<clif::Value> {
+        let number = self.program.function(function)?;
+        Ok(self.load_address(number))
     }
 
     fn call(&mut self, function: Op, arguments: &[clif::Value]) -> Compiled<Parts> {
         if self.body(function).is_none() {
             return self.call_external(function, arguments);
         }
-        let (callee, arguments) = (self.function_reference(function)?, self.prepare_call(arguments));
-        let call = self.b.ins().call(callee, &arguments);
-        Ok(self.finish_call(self.b.inst_results(call).into()))
+        let (callee, arguments) = (self.function_address(function)?, self.prepare_call(arguments));
+        let signature = self.program.signature(self.program.function_type(function)?);
+        let returned = self.call_pointer(callee, signature, &arguments);
+        Ok(self.finish_call(returned))
     }
 
     /// Checks that there is stack for a call, and gives all its arguments.

@@ -9,8 +9,8 @@ use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, types};
 use smallvec::smallvec;
 use terrace_interpreter::{External, ScalarType};
 use terrace_ir::{FloatFormat, FunctionType, List, Op, Signedness, Type};
-use terrace_runtime::native::{DescriptorWord, Service};
-use terrace_runtime::{MathFunction, Utility};
+use terrace_runtime::Utility;
+use terrace_runtime::native::{Address, DescriptorWord, Service};
 
 use super::memref::element_size;
 use super::{Parts, Translator};
@@ -24,16 +24,16 @@ impl Translator<'_, '_> {
         let name = function.symbol_name(ir).map_or("", |name| name.as_str());
         let has_c_interface = function.attribute(ir, "llvm.emit_c_interface").is_some();
         let symbol = if has_c_interface { format!("_mlir_ciface_{name}") } else { name.into() };
-        if let Some(address) = self.program.libraries.find(&symbol) {
-            return self.call_c(address, ty, has_c_interface, arguments);
+        if self.program.surroundings.libraries.find(&symbol).is_some() {
+            return self.call_c(symbol, ty, has_c_interface, arguments);
         }
         let mut results = match External::find(name, ty).map_err(|error| self.op.error(ir, error))? {
             Some(External::Utility(utility)) => self.call_utility(utility, ty, arguments),
-            Some(External::Math(function)) => smallvec![self.call_math(function, arguments)],
+            Some(External::Math(_)) => smallvec![self.call_math(name, arguments)],
             None => {
                 let missing = format!("calls @{name}, which has no body, and no shared library defines '{symbol}'");
-                let address = find_in_process(&symbol).ok_or_else(|| self.op.error(ir, missing))?;
-                return self.call_c(address, ty, has_c_interface, arguments);
+                find_in_process(&symbol).ok_or_else(|| self.op.error(ir, missing))?;
+                return self.call_c(symbol, ty, has_c_interface, arguments);
             }
         };
         results.truncate(ty.results().len());
@@ -44,10 +44,11 @@ impl Translator<'_, '_> {
             .collect())
     }
 
-    pub(super) fn call_math(&mut self, function: MathFunction, arguments: &[clif::Value]) -> clif::Value {
+    /// Calls the function of C's math library that has this name.
+    pub(super) fn call_math(&mut self, name: &str, arguments: &[clif::Value]) -> clif::Value {
         let ty = self.type_of(arguments[0]);
-        let signature = self.program.c_signature(&vec![ty; function.arity()], &[ty]);
-        self.call_address(function.address(), signature, arguments)[0]
+        let signature = self.program.c_signature(&vec![ty; arguments.len()], &[ty]);
+        self.call_address(Address::Math(name.into()), signature, arguments)[0]
     }
 
     fn call_utility(&mut self, utility: Utility, ty: FunctionType, arguments: &[clif::Value]) -> Parts {
@@ -64,7 +65,7 @@ impl Translator<'_, '_> {
 
     fn call_c(
         &mut self,
-        address: usize,
+        symbol: String,
         ty: FunctionType,
         has_c_interface: bool,
         parts: &[clif::Value],
@@ -89,7 +90,8 @@ impl Translator<'_, '_> {
         }
         signature.params.extend(arguments.iter().map(|&argument| c_parameter(self.type_of(argument))));
         self.request(Service::BeforeForeignCall, &[], &[]);
-        let returned = self.call_address(address, signature, &arguments);
+        self.program.image.keeps_allocations = true;
+        let returned = self.call_address(Address::Foreign(symbol), signature, &arguments);
         Ok(match (structure, ty.results()) {
             (Some(structure), results) => {
                 results.iter().zip(offsets).flat_map(|(&ty, at)| self.import(ty, structure, at)).collect()

@@ -81,7 +81,7 @@ impl<'a, 'ir> Translator<'a, 'ir> {
     pub fn finish(mut self) {
         self.emit_failure_blocks();
         self.b.seal_all_blocks();
-        self.b.finalize(cranelift_module::Module::target_config(&*self.program.module));
+        self.b.finalize(self.program.isa.frontend_config());
     }
 
     fn emit(&mut self, op: Op) -> Compiled {
@@ -98,6 +98,9 @@ impl<'a, 'ir> Translator<'a, 'ir> {
             (None, None) => self.scalar_op(op, &op.operand_types(ir), &op.result_types(ir), &self.operands(op))?,
         };
         self.define(&op.results(ir), &parts);
+        if self.program.is_initializing && op.parent_op(ir).is_some_and(|parent| parent.symbol_name(ir).is_some()) {
+            self.release_constants(op);
+        }
         Ok(())
     }
 

@@ -1,9 +1,11 @@
 //! Calls of the runtime, and leaving a function when something has failed.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, Signature, types};
-use terrace_runtime::native::{Service, serve};
+use terrace_runtime::native::{Address, Process, Service};
 
+use super::values::CONSTANT_MEMORY;
 use super::{Parts, Translator};
+use crate::executable::Site;
 use crate::repr::WORD;
 
 /// The blocks that all checks of a function share, once one needs them.
@@ -15,9 +17,16 @@ pub(super) struct FailureBlocks {
     unwind: Option<clif::Block>,
 }
 
-impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn call_address(&mut self, address: usize, signature: Signature, arguments: &[clif::Value]) -> Parts {
-        let callee = self.word(address as i64);
+impl Translator<'_, '_> {
+    /// The address that has this number in the image's table.
+    pub(super) fn load_address(&mut self, number: usize) -> clif::Value {
+        let table = self.b.ins().load(WORD, CONSTANT_MEMORY, self.process, Process::ADDRESSES);
+        self.b.ins().load(WORD, CONSTANT_MEMORY, table, 8 * number as i32)
+    }
+
+    pub(super) fn call_address(&mut self, address: Address, signature: Signature, arguments: &[clif::Value]) -> Parts {
+        let number = self.program.address(address);
+        let callee = self.load_address(number);
         self.call_pointer(callee, signature, arguments)
     }
 
@@ -33,7 +42,7 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     /// Asks for `service` with `inputs` in its words, and reads values of the types `outputs` from them afterwards.
-    pub(super) fn request(&mut self, service: Service<'ir>, inputs: &[clif::Value], outputs: &[clif::Type]) -> Parts {
+    pub(super) fn request(&mut self, service: Service, inputs: &[clif::Value], outputs: &[clif::Type]) -> Parts {
         let number = self.register(service);
         let (failed, buffer) = self.call_service(number, inputs, outputs.iter().map(|ty| ty.bytes()).sum());
         self.unwind_if(failed);
@@ -41,14 +50,14 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     /// Asks for a service that gives one word.
-    pub(super) fn request_word(&mut self, service: Service<'ir>, inputs: &[clif::Value]) -> clif::Value {
+    pub(super) fn request_word(&mut self, service: Service, inputs: &[clif::Value]) -> clif::Value {
         self.request(service, inputs, &[WORD])[0]
     }
 
-    fn register(&mut self, service: Service<'ir>) -> clif::Value {
-        self.program.services.push(service);
-        self.program.sites.push(self.op);
-        self.word(self.program.services.len() as i64 - 1)
+    fn register(&mut self, service: Service) -> clif::Value {
+        self.program.image.services.push(service);
+        self.program.surroundings.sites.push(Site::of(self.ir, self.op));
+        self.word(self.program.image.services.len() as i64 - 1)
     }
 
     fn call_service(
@@ -62,7 +71,7 @@ impl<'ir> Translator<'_, 'ir> {
         let (buffer, count) = (self.stack_buffer(8 * words as usize), self.word(words.into()));
         self.store_parts(inputs, buffer);
         let signature = self.program.c_signature(&[WORD; 4], &[types::I8]);
-        (self.call_address(serve as *const () as usize, signature, &[self.process, number, buffer, count])[0], buffer)
+        (self.call_address(Address::Serve, signature, &[self.process, number, buffer, count])[0], buffer)
     }
 
     /// Leaves the function if `failed`, whose cause has been recorded.
@@ -73,7 +82,7 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     /// If `condition` holds, fails with a service that takes at most two words.
-    pub(super) fn fail_if(&mut self, condition: clif::Value, failure: Service<'ir>, words: &[clif::Value]) {
+    pub(super) fn fail_if(&mut self, condition: clif::Value, failure: Service, words: &[clif::Value]) {
         // The arguments are passed from a cold block: on the branch's own edge, they would be set up in the hot path.
         let (failing, next) = (self.b.create_block(), self.b.create_block());
         self.b.ins().brif(condition, failing, &[], next, &[]);

@@ -74,7 +74,7 @@ impl Descriptor {
     ///
     /// # Safety
     /// As for [`Descriptor::extent`].
-    unsafe fn check(&self, element_size: usize) -> Result<(), String> {
+    pub unsafe fn check(&self, element_size: usize) -> Result<(), String> {
         // SAFETY: the caller's promise.
         let extent = unsafe { self.extent() };
         let fits = self.layout.byte_span(element_size).is_some_and(|span| {
@@ -109,7 +109,7 @@ impl Descriptor {
         Array::new(self.data as u64, self.layout, bytes)
     }
 
-    /// Copies its elements to `target`, in runs that are as long as both layouts allow.
+    /// Copies its elements to `target`.
     ///
     /// # Safety
     /// As for [`Descriptor::extent`], for both.
@@ -120,15 +120,29 @@ impl Descriptor {
         if from.sizes != to.sizes {
             return Err(format!("copies a memref of shape {:?} to one of shape {:?}", from.sizes, to.sizes));
         }
+        // SAFETY: the caller's promise, and all elements of both were checked.
+        unsafe {
+            target.extent().check_writable()?;
+            self.copy_unchecked(target.data, to, element_size);
+        }
+        Ok(())
+    }
+
+    /// Copies its elements to the layout `to` at `data`, in runs that are as long as both layouts allow.
+    ///
+    /// # Safety
+    /// Both have the same sizes, and all their elements are in live memory.
+    pub unsafe fn copy_unchecked(&self, data: usize, to: &Layout, element_size: usize) {
+        let from = &self.layout;
         if from.element_count() == Some(0) {
-            return Ok(());
+            return;
         }
         let outer = from.rank() - from.contiguous_rank().min(to.contiguous_rank());
         let run = from.sizes[outer..].iter().product::<i64>() as usize * element_size;
         for (from, to) in from.outer(outer).positions().zip(to.outer(outer).positions()) {
-            // SAFETY: all elements of both were checked, and `copy` allows overlap.
-            unsafe { ptr::copy(self.address(from, element_size), target.address(to, element_size), run) };
+            let target = data.wrapping_add((to as usize).wrapping_mul(element_size)) as *mut u8;
+            // SAFETY: the caller's promise, and `copy` allows overlap.
+            unsafe { ptr::copy(self.address(from, element_size), target, run) };
         }
-        Ok(())
     }
 }

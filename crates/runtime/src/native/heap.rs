@@ -1,32 +1,14 @@
 //! Allocations, and the records that accesses are checked against.
 
-use std::alloc;
 use std::collections::VecDeque;
-use std::ffi::c_void;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Every allocation is aligned to this, and is followed by this many spare bytes: an access that is no wider only
-/// needs its first byte checked.
-const GRAIN: usize = 16;
+use crate::{Buffer, Lifetime};
+
 /// How many extents of freed allocations wait before one is used again. Until then, a stale memref is told apart.
 const QUARANTINE: usize = 4096;
-
-unsafe extern "C" {
-    fn free(block: *mut c_void);
-}
-
-/// What ends an allocation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lifetime {
-    /// The program frees it.
-    Manual,
-    /// It ends with the scope around it.
-    Scoped,
-    /// It lasts as long as the heap.
-    Global,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(usize)]
@@ -38,6 +20,8 @@ enum State {
     Global,
     /// C code allocated it.
     Foreign,
+    /// It is a tensor of the caller.
+    Lent,
     Freed,
     OutOfScope,
 }
@@ -48,21 +32,26 @@ pub struct Extent {
     start: usize,
     size: usize,
     state: State,
-    /// What the allocator returned, and the size that it was asked for.
-    block: usize,
-    capacity: usize,
+    /// Its size, or zero if it is read-only.
+    writable_size: usize,
+    /// What C code got from its allocator.
+    foreign_block: usize,
 }
 
 /// The extent of memrefs that refer to nothing. Its zeros are also a descriptor of rank 0.
-pub(super) static NOWHERE: Extent = Extent { start: 0, size: 0, state: State::Invalid, block: 0, capacity: 0 };
+pub(super) static NOWHERE: Extent = Extent::new(0, 0, State::Invalid);
 
 impl Extent {
     /// Where an extent holds its first address.
     pub const START: i32 = std::mem::offset_of!(Self, start) as i32;
     /// Where an extent holds its number of bytes.
     pub const SIZE: i32 = std::mem::offset_of!(Self, size) as i32;
-    /// The widest access that needs only its first byte checked.
-    pub const SLACK: usize = GRAIN;
+    /// Where an extent holds the number of bytes that may be written: all or none.
+    pub const WRITABLE_SIZE: i32 = std::mem::offset_of!(Self, writable_size) as i32;
+
+    const fn new(start: usize, size: usize, state: State) -> Self {
+        Self { start, size, state, writable_size: size, foreign_block: 0 }
+    }
 
     pub(super) fn start(&self) -> usize {
         self.start
@@ -71,6 +60,20 @@ impl Extent {
     /// The bytes from `address` to the end.
     pub(super) fn remaining(&self, address: usize) -> Option<usize> {
         self.size.checked_sub(address.checked_sub(self.start)?)
+    }
+
+    /// Lets its bytes leave memory, if they are part of a mapped file.
+    pub(super) fn release(&self) {
+        crate::MappedFile::release_addresses(self.start..self.start + self.size);
+    }
+
+    /// Fails if it is a constant or an input.
+    pub(super) fn check_writable(&self) -> Result<(), &'static str> {
+        match self.state {
+            _ if self.writable_size == self.size => Ok(()),
+            State::Global => Err("writes to a constant global"),
+            _ => Err("writes to an input tensor"),
+        }
     }
 
     /// Why an access that is not within it fails.
@@ -90,78 +93,105 @@ pub struct Heap {
     /// The addresses of all extents, each a leaked box.
     extents: Vec<usize>,
     retired: VecDeque<usize>,
-    /// The extent of each live allocation, by its first address.
-    live: FxHashMap<usize, usize>,
+    /// How many of the first retired extents no memref can still refer to.
+    reusable: usize,
+    /// The extent and the memory of each live allocation that is not a global, by its first address.
+    live: FxHashMap<usize, (usize, Buffer)>,
     scoped: Vec<usize>,
-    globals: Vec<usize>,
+    lent: Vec<usize>,
+    /// The extent of each global, and its memory unless it is a constant.
+    globals: Vec<(usize, Option<Buffer>)>,
     descriptors: FxHashSet<Box<[i64]>>,
 }
 
 impl Heap {
-    /// Adds a global of zeros, and gives its number and its bytes.
-    pub fn add_global(&mut self, size: usize, alignment: usize) -> Result<(usize, &mut [u8]), String> {
-        let start = self.allocate(size, alignment, Lifetime::Global)?.start;
-        // SAFETY: these bytes were just allocated and zeroed, and stay while the heap is borrowed.
-        Ok((self.globals.len() - 1, unsafe { std::slice::from_raw_parts_mut(start as *mut u8, size) }))
+    /// Adds a global, and gives the address of its extent.
+    pub(super) fn add_variable(&mut self, buffer: Buffer) -> usize {
+        let extent = self.record(Extent::new(buffer.address(), buffer.len(), State::Global));
+        self.globals.push((extent, Some(buffer)));
+        extent
     }
 
-    /// The addresses of the extents of the globals, by number.
-    pub(super) fn globals(&self) -> *const usize {
-        self.globals.as_ptr()
+    /// Ends all but the first `count` globals.
+    pub(super) fn keep_globals(&mut self, count: usize) {
+        for (extent, _) in self.globals.split_off(count) {
+            // SAFETY: nothing else ends a global.
+            unsafe { self.end(extent, State::Freed) };
+        }
+    }
+
+    /// Adds a read-only global, whose bytes must stay as long as it is used, and gives the address of its extent.
+    pub(super) fn add_constant(&mut self, bytes: &[u8]) -> usize {
+        let extent = Extent { writable_size: 0, ..Extent::new(bytes.as_ptr() as usize, bytes.len(), State::Global) };
+        let extent = self.record(extent);
+        self.globals.push((extent, None));
+        extent
+    }
+
+    /// The address of an extent for the caller's memory, until [`Heap::end_call`].
+    pub(super) fn lend(&mut self, start: usize, size: usize, is_writable: bool) -> usize {
+        let writable_size = if is_writable { size } else { 0 };
+        let extent = self.record(Extent { writable_size, ..Extent::new(start, size, State::Lent) });
+        self.lent.push(extent);
+        extent
+    }
+
+    /// Gives back what was lent. Unless it `keeps_allocations`, it also frees what the program did not.
+    pub(super) fn end_call(&mut self, keeps_allocations: bool) {
+        while let Some(extent) = self.lent.pop() {
+            // SAFETY: nothing else ends what is lent.
+            unsafe { self.end(extent, State::Freed) };
+        }
+        if !keeps_allocations {
+            self.descriptors.clear();
+            for extent in self.live.values().map(|allocation| allocation.0).collect::<Vec<_>>() {
+                // SAFETY: `live` holds each live extent once.
+                unsafe { self.end(extent, State::Freed) };
+            }
+            self.reusable = self.retired.len();
+        }
     }
 
     /// Allocates zeros.
     pub(super) fn allocate(&mut self, size: usize, alignment: usize, lifetime: Lifetime) -> Result<&Extent, String> {
-        let exhausted = || format!("cannot allocate {size} bytes");
-        let alignment = alignment.max(GRAIN);
-        let capacity = size.checked_add(alignment).ok_or_else(exhausted)?;
-        let layout = alloc::Layout::from_size_align(capacity, GRAIN).map_err(|_| exhausted())?;
-        // SAFETY: the size is at least `GRAIN`, and so not zero.
-        let block = unsafe { alloc::alloc_zeroed(layout) } as usize;
-        if block == 0 {
-            return Err(exhausted());
+        let buffer = Buffer::zeroed(size, alignment)?;
+        let state = if lifetime == Lifetime::Scoped { State::Scoped } else { State::Manual };
+        let extent = self.record(Extent::new(buffer.address(), size, state));
+        self.live.insert(buffer.address(), (extent, buffer));
+        if state == State::Scoped {
+            self.scoped.push(extent);
         }
-        let state = match lifetime {
-            Lifetime::Manual => State::Manual,
-            Lifetime::Scoped => State::Scoped,
-            Lifetime::Global => State::Global,
-        };
-        Ok(self.record(Extent { start: block.next_multiple_of(alignment), size, state, block, capacity }))
+        // SAFETY: extents live as long as the heap, and change only while it is borrowed mutably.
+        Ok(unsafe { &*(extent as *const Extent) })
     }
 
     /// The extent for `addresses` in a block that C code returned: the one it has, if the block came from here.
     pub(super) fn adopt(&mut self, block: usize, addresses: Range<usize>) -> usize {
-        self.live.get(&block).copied().unwrap_or_else(|| {
-            let (start, size) = (addresses.start, addresses.len());
-            std::ptr::from_ref(self.record(Extent { start, size, state: State::Foreign, block, capacity: 0 })) as usize
-        })
+        let own = self.live.get(&block).map(|allocation| allocation.0);
+        let own = own.or_else(|| Some(std::ptr::from_ref(self.lasting().find(|one| one.start == block)?) as usize));
+        let foreign = Extent { foreign_block: block, ..Extent::new(addresses.start, addresses.len(), State::Foreign) };
+        own.unwrap_or_else(|| self.record(foreign))
     }
 
-    fn record(&mut self, extent: Extent) -> &Extent {
-        let (start, state) = (extent.start, extent.state);
-        let reused = if self.retired.len() > QUARANTINE { self.retired.pop_front() } else { None };
-        let address = match reused {
-            Some(address) => {
-                // SAFETY: it is one of `self.extents`, to which no reference is held.
-                unsafe { (address as *mut Extent).write(extent) };
-                address
-            }
-            None => {
-                let address = Box::into_raw(Box::new(extent)) as usize;
-                self.extents.push(address);
-                address
-            }
+    /// The extents of the globals and of what is lent.
+    fn lasting(&self) -> impl Iterator<Item = &Extent> {
+        let addresses = self.globals.iter().map(|global| &global.0).chain(&self.lent);
+        // SAFETY: extents live as long as the heap.
+        addresses.map(|&extent| unsafe { &*(extent as *const Extent) })
+    }
+
+    /// Gives the address that `extent` is kept at.
+    fn record(&mut self, extent: Extent) -> usize {
+        let may_reuse = self.reusable > 0 || self.retired.len() > QUARANTINE;
+        let Some(address) = may_reuse.then(|| self.retired.pop_front()).flatten() else {
+            let address = Box::into_raw(Box::new(extent)) as usize;
+            self.extents.push(address);
+            return address;
         };
-        match state {
-            State::Scoped => self.scoped.push(address),
-            State::Global => self.globals.push(address),
-            _ => {}
-        }
-        if state != State::Foreign {
-            self.live.insert(start, address);
-        }
-        // SAFETY: extents live as long as the heap, and change only while it is borrowed mutably.
-        unsafe { &*(address as *const Extent) }
+        self.reusable = self.reusable.saturating_sub(1);
+        // SAFETY: it is one of `self.extents`, to which no reference is held.
+        unsafe { (address as *mut Extent).write(extent) };
+        address
     }
 
     /// Frees an allocation at the program's request.
@@ -179,6 +209,7 @@ impl Heap {
             State::Freed => Err("frees memory that was already freed"),
             State::Scoped | State::OutOfScope => Err("frees stack memory"),
             State::Global => Err("frees a global"),
+            State::Lent => Err("frees a tensor of the caller"),
             State::Invalid => Err(NOWHERE.violation()),
         }
     }
@@ -199,27 +230,23 @@ impl Heap {
     /// # Safety
     /// `address` is that of a live extent of this heap.
     unsafe fn end(&mut self, address: usize, state: State) {
-        // SAFETY: the caller's promise. The block goes back to the allocator that it came from, once.
-        unsafe {
-            let extent = &mut *(address as *mut Extent);
-            if extent.state == State::Foreign {
-                free(extent.block as *mut c_void);
-            } else {
-                self.live.remove(&extent.start);
-                alloc::dealloc(
-                    extent.block as *mut u8,
-                    alloc::Layout::from_size_align_unchecked(extent.capacity, GRAIN),
-                );
-            }
-            (extent.size, extent.state) = (0, state);
+        // SAFETY: the caller's promise.
+        let extent = unsafe { &mut *(address as *mut Extent) };
+        match extent.state {
+            // SAFETY: the block goes back to the allocator that it came from, once.
+            State::Foreign => unsafe { libc::free(extent.foreign_block as *mut _) },
+            State::Manual | State::Scoped => drop(self.live.remove(&extent.start)),
+            _ => {}
         }
+        *extent = Extent::new(extent.start, 0, state);
         self.retired.push_back(address);
     }
 
     /// The bytes from `address` up to a zero in the same allocation.
     pub(super) fn string_at(&self, address: usize) -> Result<Vec<u8>, &'static str> {
         // SAFETY: extents live as long as the heap.
-        let extents = self.live.values().map(|&extent| unsafe { &*(extent as *const Extent) });
+        let allocations = self.live.values().map(|allocation| unsafe { &*(allocation.0 as *const Extent) });
+        let extents = allocations.chain(self.lasting());
         let room = extents.filter_map(|extent| extent.remaining(address)).max().filter(|&room| room > 0);
         // SAFETY: these bytes are in a live allocation.
         let bytes = room.map_or(&[][..], |room| unsafe { std::slice::from_raw_parts(address as *const u8, room) });
@@ -227,7 +254,7 @@ impl Heap {
         Ok(string.to_bytes().into())
     }
 
-    /// The address of a copy of `words` that lasts as long as the heap. Equal descriptors share one.
+    /// The address of a copy of `words` that lasts as long as the allocations may. Equal descriptors share one.
     pub(super) fn keep_descriptor(&mut self, words: &[i64]) -> usize {
         if !self.descriptors.contains(words) {
             self.descriptors.insert(words.into());
@@ -238,10 +265,6 @@ impl Heap {
 
 impl Drop for Heap {
     fn drop(&mut self) {
-        for extent in std::mem::take(&mut self.live).into_values() {
-            // SAFETY: `live` holds each live extent once.
-            unsafe { self.end(extent, State::Freed) };
-        }
         for &extent in &self.extents {
             // SAFETY: each came from `Box::into_raw`, and no code runs on this heap any more.
             drop(unsafe { Box::from_raw(extent as *mut Extent) });

@@ -1,5 +1,7 @@
 //! The memory of compiled code, and the services that it asks for.
 //!
+//! The code generator makes an [`Image`], which is loaded as an [`Instance`].
+//!
 //! Every compiled function is given a [`Process`]. For what it does not do itself it calls [`serve`] with the number of
 //! a [`Service`] and a buffer of words. If that fails, the function returns at once, and so do its callers.
 //!
@@ -8,12 +10,20 @@
 
 #![allow(unsafe_code, reason = "compiled code hands over raw addresses")]
 
+mod arguments;
 mod descriptor;
 mod heap;
+mod image;
+mod instance;
 mod process;
 mod service;
 
 pub use descriptor::DescriptorWord;
-pub use heap::{Extent, Heap, Lifetime};
-pub use process::{Process, ServiceFailure, serve};
-pub use service::{CustomService, Service};
+pub use heap::Extent;
+use heap::Heap;
+pub use image::{Address, Global, Image, Initializer, Passing, SharedBytes, Signature};
+pub use instance::Instance;
+pub use process::{Failure, Process, Semantics, serve};
+pub use service::Service;
+
+pub use crate::Lifetime;

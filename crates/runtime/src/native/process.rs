@@ -1,38 +1,52 @@
 //! One run of compiled code, and its door into the runtime.
 
-use std::ffi::{c_int, c_void};
 use std::io::Write;
 use std::mem::offset_of;
 
 use super::heap::{Extent, NOWHERE};
 use super::{Heap, Service};
-use crate::StackLimit;
+use crate::Pool;
 
-unsafe extern "C" {
-    fn fflush(stream: *mut c_void) -> c_int;
-}
+/// Computes the op of this number by its reference semantics, in place on the bytes of its operands.
+pub type Semantics<'a> = &'a (dyn Fn(usize, &mut [u8]) -> Result<(), String> + Sync);
 
-/// Why a run ended early.
+/// Why a call ended early.
 #[derive(Clone, Debug)]
-pub struct ServiceFailure {
-    /// The number of the service that failed.
-    pub service: usize,
+pub struct Failure {
+    /// The number of the service that failed. With none, the call itself did.
+    pub service: Option<usize>,
     /// What went wrong, worded to follow the name of an op.
     pub message: String,
 }
 
-/// The state of a run. Compiled code reads the first three fields.
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self { service: None, message }
+    }
+}
+
+/// What all the threads of a run share.
+pub(super) struct Program<'a> {
+    pub services: &'a [Service],
+    pub addresses: &'a [usize],
+    pub globals: &'a [usize],
+    pub pool: &'a Pool,
+    pub semantics: Semantics<'a>,
+}
+
+/// The state of a run. Compiled code reads the first four fields.
 #[repr(C)]
 pub struct Process<'a> {
-    stack_limit: StackLimit,
+    pub(super) stack_limit: usize,
     globals: *const usize,
+    addresses: *const usize,
     nowhere: &'static Extent,
+    pub(super) program: &'a Program<'a>,
     pub(super) heap: &'a mut Heap,
-    services: &'a [Service<'a>],
     out: &'a mut dyn Write,
     /// Whether C code ran since the last output, and so may have output of its own waiting.
     after_foreign_call: bool,
-    failure: Option<ServiceFailure>,
+    pub(super) failure: Option<Failure>,
 }
 
 impl<'a> Process<'a> {
@@ -40,18 +54,25 @@ impl<'a> Process<'a> {
     pub const STACK_LIMIT: i32 = offset_of!(Self, stack_limit) as i32;
     /// Where a process holds the address of an array with the address of each global's [`Extent`].
     pub const GLOBALS: i32 = offset_of!(Self, globals) as i32;
+    /// Where a process holds the address of an array with each [`Address`](super::Address) of its image.
+    pub const ADDRESSES: i32 = offset_of!(Self, addresses) as i32;
     /// Where a process holds an address that serves as both the extent and the descriptor of a poison memref.
     pub const NOWHERE: i32 = offset_of!(Self, nowhere) as i32;
 
-    /// A run on the current thread, whose stack ends at `stack_limit`.
-    pub fn new(
+    /// A run on a stack that ends at `stack_limit`.
+    pub(super) fn new(
+        program: &'a Program<'a>,
         heap: &'a mut Heap,
-        services: &'a [Service<'a>],
         out: &'a mut dyn Write,
-        stack_limit: StackLimit,
+        stack_limit: usize,
     ) -> Self {
-        let globals = heap.globals();
-        Self { stack_limit, globals, nowhere: &NOWHERE, heap, services, out, after_foreign_call: false, failure: None }
+        let (globals, addresses, nowhere) = (program.globals.as_ptr(), program.addresses.as_ptr(), &NOWHERE);
+        Self { stack_limit, globals, addresses, nowhere, program, heap, out, after_foreign_call: false, failure: None }
+    }
+
+    /// The threads that it may use.
+    pub fn pool(&self) -> &'a Pool {
+        self.program.pool
     }
 
     /// Where the program prints, once what C code printed before has been written.
@@ -69,12 +90,12 @@ impl<'a> Process<'a> {
     fn flush_foreign_output(&mut self) {
         if std::mem::take(&mut self.after_foreign_call) {
             // SAFETY: a null stream means all streams.
-            unsafe { fflush(std::ptr::null_mut()) };
+            unsafe { libc::fflush(std::ptr::null_mut()) };
         }
     }
 
     /// Ends the run, and says how it went.
-    pub fn finish(mut self) -> Result<(), ServiceFailure> {
+    pub(super) fn finish(mut self) -> Result<(), Failure> {
         self.flush_foreign_output();
         self.heap.leave_scope(0);
         self.failure.map_or(Ok(()), Err)
@@ -84,10 +105,13 @@ impl<'a> Process<'a> {
 /// Performs a service on `count` words, and returns whether it failed.
 ///
 /// # Safety
-/// `words` is valid and holds what the service documents. Extents in it belong to the heap of `process`.
+/// `words` is valid and holds what the service documents. Extents in it belong to a live heap.
 pub unsafe extern "C" fn serve(process: &mut Process<'_>, service: usize, words: *mut i64, count: usize) -> bool {
     // SAFETY: the caller's promise.
-    let outcome = unsafe { process.services[service].perform(process, std::slice::from_raw_parts_mut(words, count)) };
-    process.failure = outcome.err().map(|message| ServiceFailure { service, message });
+    let words = unsafe { std::slice::from_raw_parts_mut(words, count) };
+    // SAFETY: the caller's promise.
+    if let Err(message) = unsafe { process.program.services[service].perform(process, words) } {
+        process.failure = Some(Failure { service: Some(service), message });
+    }
     process.failure.is_some()
 }

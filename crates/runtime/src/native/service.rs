@@ -2,24 +2,23 @@
 
 use std::io;
 
-use terrace_numeric::ApInt;
+use terrace_numeric::{ApFloat, ApInt, FloatFormat};
 
 use super::descriptor::Descriptor;
 use super::{Extent, Lifetime, Process};
 use crate::{Argument, Layout, NumberKind, Parameter, Utility};
 
-/// A service that the compiler provides. It works in place on the little-endian bytes of the words.
-pub type CustomService<'a> = Box<dyn Fn(&mut [u8]) -> Result<(), String> + Send + Sync + 'a>;
-
 /// One place where compiled code calls the runtime. Each says what its words hold before, and after `→`.
 /// A *memref* is the address of a descriptor.
-pub enum Service<'a> {
+pub enum Service {
     /// Fails with a message.
     Fail(String),
     /// Index, size: fails since the index is out of bounds in this dimension.
     FailIndex(usize),
     /// Extent: fails since an address is not within it.
     FailAccess,
+    /// Extent: fails since an address is not within it, or it is read-only.
+    FailWrite,
     /// A number, if a kind is given: prints it, and then the text.
     Print(Option<NumberKind>, Vec<u8>),
     /// A word for each parameter → the result.
@@ -35,6 +34,8 @@ pub enum Service<'a> {
     },
     /// Extent.
     Free,
+    /// Extent of a constant: lets its bytes leave memory, if they can be read again from a file.
+    Release,
     /// → mark.
     EnterScope,
     /// Mark: ends the scoped allocations made since.
@@ -55,11 +56,13 @@ pub enum Service<'a> {
     BeforeForeignCall,
     /// Dividend, divisor, of 128 bits each and signed if so said → quotient, remainder; zeros if there are none.
     DivideWide(bool),
-    /// Whatever the function does.
-    Custom(CustomService<'a>),
+    /// Three floats, packed → `a * b + c`, rounded once.
+    MultiplyAdd(FloatFormat),
+    /// Operands → results, of the op that has this number among the [`Semantics`](super::Semantics).
+    Semantics(usize),
 }
 
-impl Service<'_> {
+impl Service {
     /// # Safety
     /// As for [`serve`](super::serve).
     pub(super) unsafe fn perform(&self, process: &mut Process<'_>, words: &mut [i64]) -> Result<(), String> {
@@ -78,7 +81,8 @@ impl Service<'_> {
             Self::LeaveScope => process.heap.leave_scope(words[0] as usize),
             Self::BeforeForeignCall => process.hand_output_over().map_err(output_failure)?,
             Self::DivideWide(signed) => divide_wide(*signed, as_bytes(words)),
-            Self::Custom(service) => service(as_bytes(words))?,
+            Self::MultiplyAdd(format) => multiply_add(*format, as_bytes(words)),
+            Self::Semantics(op) => (process.program.semantics)(*op, as_bytes(words))?,
             // SAFETY: the caller's promise.
             Self::Utility(utility) => words[0] = unsafe { call_utility(*utility, process, words)? } as i64,
             // SAFETY: the caller's promise.
@@ -95,6 +99,14 @@ impl Service<'_> {
         let kept = unsafe {
             match *self {
                 Self::FailAccess => return Err((*(words[0] as *const Extent)).violation().into()),
+                Self::FailWrite => {
+                    let extent = &*(words[0] as *const Extent);
+                    return Err(extent.check_writable().err().unwrap_or(extent.violation()).into());
+                }
+                Self::Release => {
+                    (*(words[0] as *const Extent)).release();
+                    return Ok(());
+                }
                 Self::Free => return Ok(heap.free(words[0] as usize)?),
                 Self::Copy(size) => return Descriptor::read(words[0]).copy_to(&Descriptor::read(words[1]), size),
                 Self::Allocate { element_size, alignment, lifetime } => {
@@ -163,6 +175,13 @@ fn divide_wide(signed: bool, bytes: &mut [u8]) {
         (_, false) => (a / b, a % b),
     };
     (*dividend, *divisor) = (quotient.to_le_bytes(), remainder.to_le_bytes());
+}
+
+fn multiply_add(format: FloatFormat, bytes: &mut [u8]) {
+    let size = crate::storage_size(format.width());
+    let bits = |at: usize| bytes[at * size..][..size].iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte));
+    let [a, b, c] = [0, 1, 2].map(|position| ApFloat::from_bits(format, bits(position)));
+    bytes[..size].copy_from_slice(&a.fma(b, c).to_bits().to_le_bytes()[..size]);
 }
 
 fn as_bytes(words: &mut [i64]) -> &mut [u8] {

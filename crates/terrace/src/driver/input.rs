@@ -46,6 +46,11 @@ impl InputOptions {
         });
     }
 
+    /// The number of threads that the flags ask for.
+    pub fn threads(&self) -> Option<NonZeroUsize> {
+        self.disables_threading.then_some(1).or(self.threads).and_then(NonZeroUsize::new)
+    }
+
     /// `context`, with the settings and the dialects of the flags.
     pub fn configure(&self, mut context: Context) -> Result<Context, Stop> {
         const MOST_THREADS: usize = 1024;

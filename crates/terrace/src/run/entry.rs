@@ -1,9 +1,10 @@
 //! Choosing the function to run.
 
-use terrace_interfaces::Callable;
-use terrace_interpreter::ScalarType;
-use terrace_ir::{Diagnostic, FunctionType, Ir, Op, Visibility};
+use terrace_interfaces::{Callable, DataLayout};
+use terrace_interpreter::{ScalarType, boundary_type};
+use terrace_ir::{Diagnostic, FunctionType, Ir, Op, Type, Visibility};
 use terrace_passes::did_you_mean;
+use terrace_runtime::TensorType;
 
 /// How many functions an error offers to choose from.
 const LISTED_CHOICES: usize = 10;
@@ -57,6 +58,31 @@ pub(super) fn signature(ir: &Ir, function: Op) -> FunctionType {
     function.interface::<dyn Callable>(ir).expect("an entry is callable").signature(ir, function)
 }
 
+/// What a caller gives or gets for a value of `ty`, if that is a scalar, or a ranked tensor or memref of scalars.
+pub(super) fn tensor_type(ty: Type) -> Option<TensorType> {
+    boundary_type(ty).map(|(element, shape)| TensorType::new(element, shape))
+}
+
+/// The types of the inputs and of the results of `entry`, if it can be run.
+pub(super) fn check_entry(ir: &Ir, entry: Op) -> Result<(Vec<TensorType>, Vec<TensorType>), Diagnostic> {
+    // A program for another target would silently compute something else here.
+    let layout = DataLayout::of(ir, entry);
+    if layout.size_in_bits(Type::index()) != Some(64) || layout.is_big_endian() {
+        return Err(entry.error(ir, "cannot be run: its data layout is not little-endian with a 64-bit index"));
+    }
+    let refusal = |ty: Type| {
+        entry.error(
+            ir,
+            format!("cannot be the entry: '{ty}' is neither a scalar nor a ranked tensor or memref of scalars"),
+        )
+    };
+    let all = |types: &[Type]| -> Result<Vec<_>, _> {
+        types.iter().map(|&ty| tensor_type(ty).ok_or_else(|| refusal(ty))).collect()
+    };
+    Ok((all(signature(ir, entry).inputs())?, all(signature(ir, entry).results())?))
+}
+
+/// Checks that `entry` takes `given` scalars, and returns scalars.
 pub(super) fn check_signature(ir: &Ir, entry: Op, given: usize) -> Result<(), Diagnostic> {
     let (inputs, results) = (signature(ir, entry).inputs(), signature(ir, entry).results());
     if inputs.len() != given {

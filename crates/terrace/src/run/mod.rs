@@ -18,22 +18,34 @@
 //! # }
 //! ```
 
+#[cfg(feature = "jit")]
+mod bench;
 mod command;
 mod entry;
+mod interpret;
 #[cfg(feature = "jit")]
 mod lowering;
+#[cfg(feature = "jit")]
+mod model;
+mod prepare;
+mod values;
 
 use std::io::Write;
 
 pub use command::command;
 pub use entry::find_entry;
+use interpret::Interpretation;
 #[cfg(feature = "jit")]
 pub use lowering::lower_for_execution;
+#[cfg(feature = "jit")]
+pub use model::Model;
+pub(crate) use prepare::register_passes;
 #[cfg(feature = "jit")]
 pub use terrace_codegen::{Executable, Options as CompileOptions};
 use terrace_interfaces::Scalar;
 use terrace_interpreter::{Datum, Interpreter, Limits};
 use terrace_ir::{Diagnostic, Ir, Op};
+pub use terrace_runtime::{NumberKind, Tensor, TensorType, npy};
 
 /// A way to run the entry function of a module, which takes and returns scalars.
 #[derive(Clone, Debug)]
@@ -44,10 +56,7 @@ pub struct Runner {
 
 #[derive(Clone, Debug)]
 enum Engine {
-    Interpreter {
-        limits: Limits,
-        checks_leaks: bool,
-    },
+    Interpreter(Interpretation),
     #[cfg(feature = "jit")]
     Native(CompileOptions),
 }
@@ -66,7 +75,7 @@ impl Runner {
 
     /// Runs the reference interpreter within `limits`. With `checks_leaks`, memory that is never freed is an error.
     pub fn interpreted_with(limits: Limits, checks_leaks: bool) -> Self {
-        Self { engine: Engine::Interpreter { limits, checks_leaks }, entry: None }
+        Self { engine: Engine::Interpreter(Interpretation { limits, checks_leaks }), entry: None }
     }
 
     /// Names the entry function, in place of the one that [`find_entry`] would choose.
@@ -84,40 +93,18 @@ impl Runner {
     ) -> Result<Vec<Scalar>, Diagnostic> {
         let entry = find_entry(ir, module, self.entry.as_deref())?;
         entry::check_signature(ir, entry, arguments.len())?;
-        check_layout(ir, entry)?;
+        entry::check_entry(ir, entry)?;
         match &self.engine {
-            &Engine::Interpreter { limits, checks_leaks } => {
-                let mut interpreter = Interpreter::new(ir, limits);
+            Engine::Interpreter(interpretation) => {
+                let mut interpreter = Interpreter::new(ir, interpretation.limits);
                 let arguments: Vec<Datum> = arguments.iter().cloned().map(Datum::Scalar).collect();
                 let results =
                     interpreter.call(entry, &arguments, out).map_err(|failure| failure.diagnostic().clone())?;
-                if checks_leaks {
-                    check_leaks(&interpreter)?;
-                }
+                interpretation.check_leaks(&interpreter)?;
                 Ok(results.iter().filter_map(Datum::as_scalar).cloned().collect())
             }
             #[cfg(feature = "jit")]
-            Engine::Native(options) => {
-                let entry = lower_for_execution(ir, entry)?;
-                Executable::compile(ir, entry, options)?.call(arguments, out)
-            }
+            Engine::Native(options) => Model::compile(ir, entry, options)?.executable.call(arguments, out),
         }
     }
-}
-
-/// A program for another target would silently compute something else here.
-fn check_layout(ir: &Ir, entry: Op) -> Result<(), Diagnostic> {
-    let layout = terrace_interfaces::DataLayout::of(ir, entry);
-    match (layout.size_in_bits(terrace_ir::Type::index()), layout.is_big_endian()) {
-        (Some(64), false) => Ok(()),
-        _ => Err(entry.error(ir, "cannot be run: its data layout is not little-endian with a 64-bit index")),
-    }
-}
-
-fn check_leaks(interpreter: &Interpreter) -> Result<(), Diagnostic> {
-    let mut leaks = interpreter.memory().leaks();
-    let Some(first) = leaks.next() else { return Ok(()) };
-    let total =
-        Some(1 + leaks.count()).filter(|&total| total > 1).map(|total| format!(" ({total} allocations leak in all)"));
-    Err(Diagnostic::error(first, format!("this memory is never freed{}", total.unwrap_or_default())))
 }

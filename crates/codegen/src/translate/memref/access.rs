@@ -23,17 +23,31 @@ pub(super) const RULES: &[Rule] = &[
     Rule(memref::Prefetch::NAME, |_, _| Ok(Parts::new())),
 ];
 
+/// What is done with an element.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    Read,
+    Write,
+}
+
+impl Access {
+    /// What says why it is not allowed.
+    pub fn failure(self) -> Service {
+        if self == Self::Read { Service::FailAccess } else { Service::FailWrite }
+    }
+}
+
 impl Translator<'_, '_> {
     /// The address of an element of `value`, which is checked to be in bounds and in live memory.
-    pub(super) fn element_address(&mut self, value: Value, indices: &[Value]) -> clif::Value {
+    pub(super) fn element_address(&mut self, value: Value, indices: &[Value], access: Access) -> clif::Value {
         let (memref, size) = (self.memref(value), element_size(value.ty(self.ir)));
         let position = self.checked_position(value, &memref, indices);
         let bytes = self.b.ins().imul_imm_u(position, size as i64);
         let address = self.b.ins().iadd(memref.data, bytes);
-        if self.program.checked && !self.allocations.is_whole_and_live(value) {
-            let bounds = self.extent_bounds(memref.extent);
+        if self.program.checked && !self.allocations.allows(value, access) {
+            let bounds = self.extent_bounds(memref.extent, access);
             let is_outside = self.is_outside(bounds, address, size);
-            self.fail_if(is_outside, Service::FailAccess, &[memref.extent]);
+            self.fail_if(is_outside, access.failure(), &[memref.extent]);
         }
         address
     }
@@ -49,15 +63,17 @@ impl Translator<'_, '_> {
         self.position(memref, &native)
     }
 
-    /// The start and the size of the live memory of `extent`.
-    pub(super) fn extent_bounds(&mut self, extent: clif::Value) -> [clif::Value; 2] {
-        [self.extent_start(extent), self.b.ins().load(WORD, MEMORY, extent, Extent::SIZE)]
+    /// The start and the size of the memory of `extent` that allows `access`.
+    pub(super) fn extent_bounds(&mut self, extent: clif::Value, access: Access) -> [clif::Value; 2] {
+        let size = if access == Access::Read { Extent::SIZE } else { Extent::WRITABLE_SIZE };
+        [self.extent_start(extent), self.b.ins().load(WORD, MEMORY, extent, size)]
     }
 
     /// Whether an access of `size` bytes at `address` leaves these bounds.
     pub(super) fn is_outside(&mut self, bounds: [clif::Value; 2], address: clif::Value, size: usize) -> clif::Value {
         let mut distance = self.b.ins().isub(address, bounds[0]);
-        if size > Extent::SLACK {
+        // Otherwise the element is a whole number of such elements from both ends.
+        if !size.is_power_of_two() || size > 1 && self.program.retypes_memory {
             let last_byte = self.b.ins().iadd_imm_u(distance, size as i64 - 1);
             distance = self.b.ins().umax(distance, last_byte);
         }
@@ -82,14 +98,15 @@ fn is_known_below(ir: &Ir, index: Value, size: i64) -> bool {
 
 fn load(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, memref::Load::wrap(op));
-    let (address, repr) = (t.element_address(op.memref(ir), &op.indices(ir)), element_repr(op.memref(ir).ty(ir)));
+    let (address, repr) =
+        (t.element_address(op.memref(ir), &op.indices(ir), Access::Read), element_repr(op.memref(ir).ty(ir)));
     let parts = t.load_parts(&repr.parts(), address, 0);
     Ok(t.make_valid(repr, parts))
 }
 
 fn store(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, memref::Store::wrap(op));
-    let address = t.element_address(op.memref(ir), &op.indices(ir));
+    let address = t.element_address(op.memref(ir), &op.indices(ir), Access::Write);
     t.store_parts(&t.parts(op.value(ir)), address);
     Ok(Parts::new())
 }

@@ -1,17 +1,17 @@
-//! Heap, stack and global memory.
+//! Heap and stack memory.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 use terrace_dialects_core::memref::{self, allocated_layout};
-use terrace_interpreter::{ScalarType, place_elements};
+use terrace_interpreter::ScalarType;
 use terrace_ir::{AffineExpr, AffineExprKind, AffineOp, Attribute, Ir, Op, Region, Type, TypedOp, Value};
-use terrace_runtime::native::{Lifetime, Process, Service};
+use terrace_runtime::native::{Lifetime, Service};
 
+use super::access::Access;
 use super::{MemRef, Parts, Rule, Translator, element_size};
 use crate::program::Compiled;
 use crate::repr::WORD;
-use crate::translate::values::CONSTANT_MEMORY;
 
 /// How many bytes of a function's frame its `alloca` ops may take. The rest go to the heap.
 const FRAME_BUDGET: usize = 64 << 10;
@@ -25,21 +25,31 @@ pub(super) const RULES: &[Rule] = &[
         let extent = t.base(op.operand(t.ir, 0)).extent;
         Ok(t.request(Service::Free, &[extent], &[]))
     }),
-    Rule(memref::GetGlobal::NAME, get_global),
 ];
 
 /// What is known about the allocations of one function.
 #[derive(Default)]
 pub(in crate::translate) struct Allocations {
-    whole_and_live: FxHashSet<Value>,
+    /// With whether it can be written.
+    whole_and_live: FxHashMap<Value, bool>,
     in_frame: FxHashSet<Op>,
     frame_size: usize,
 }
 
 impl Allocations {
-    /// Whether all elements of `memref` are in live memory wherever it is used.
-    pub(super) fn is_whole_and_live(&self, memref: Value) -> bool {
-        self.whole_and_live.contains(&memref)
+    /// Records that all elements of `memref` are in live memory wherever it is used.
+    pub(super) fn note_whole_and_live(&mut self, memref: Value, is_writable: bool) {
+        self.whole_and_live.insert(memref, is_writable);
+    }
+
+    /// Whether `access` can't fail on any element of `memref`.
+    pub(super) fn allows(&self, memref: Value, access: Access) -> bool {
+        self.whole_and_live.get(&memref).is_some_and(|&is_writable| is_writable || access == Access::Read)
+    }
+
+    /// Whether `memref` is a global that is used in place.
+    pub(super) fn is_constant(&self, memref: Value) -> bool {
+        self.whole_and_live.get(&memref) == Some(&false)
     }
 
     /// Finds room in the frame for an `alloca`, if only the memory of its latest run can ever be reached.
@@ -80,7 +90,7 @@ fn allocas(ir: &Ir, scope: Op) -> Vec<Op> {
     found
 }
 
-fn alignment(ir: &Ir, op: Op) -> usize {
+pub(super) fn alignment(ir: &Ir, op: Op) -> usize {
     op.attribute(ir, "alignment").and_then(Attribute::as_i64).map_or(1, |alignment| alignment as usize)
 }
 
@@ -103,7 +113,7 @@ impl Translator<'_, '_> {
     }
 
     /// A memref of `ty` that has its layout, and no memory yet.
-    fn unallocated(&mut self, ty: Type, dynamic_sizes: &[Value], symbols: &[Value]) -> Compiled<MemRef> {
+    pub(super) fn unallocated(&mut self, ty: Type, dynamic_sizes: &[Value], symbols: &[Value]) -> Compiled<MemRef> {
         let (nowhere, sizes) = (self.nowhere(), self.mixed(ty.shape().unwrap_or_default(), dynamic_sizes));
         let contiguous = self.contiguous(&MemRef::from_words(&[nowhere; 3]), sizes);
         let Some(layout) = allocated_layout(ty) else { return Ok(contiguous) };
@@ -139,7 +149,7 @@ impl Translator<'_, '_> {
     fn allocate_result(&mut self, op: Op, lifetime: Lifetime) -> Compiled<Parts> {
         let ir = self.ir;
         if lifetime == Lifetime::Scoped || is_only_accessed(ir, op.result(ir, 0)) {
-            self.allocations.whole_and_live.insert(op.result(ir, 0));
+            self.allocations.note_whole_and_live(op.result(ir, 0), true);
         }
         let memref = self.allocate(&op.operand_group(ir, 0), &op.operand_group(ir, 1), lifetime)?;
         Ok(self.result(&memref))
@@ -151,7 +161,7 @@ fn alloca(t: &mut Translator, op: Op) -> Compiled<Parts> {
         return t.allocate_result(op, Lifetime::Scoped);
     };
     let (result, data) = (op.result(t.ir, 0), t.stack_buffer(size));
-    t.allocations.whole_and_live.insert(result);
+    t.allocations.note_whole_and_live(result, true);
     let memref = t.unallocated(result.ty(t.ir), &[], &[])?;
     Ok(t.result(&MemRef { data, ..memref }))
 }
@@ -165,30 +175,4 @@ fn realloc(t: &mut Translator, op: Op) -> Compiled<Parts> {
     t.copy(&source, &target, element_size(op.source(ir).ty(ir)));
     t.request(Service::Free, &[old.extent], &[]);
     Ok(t.result(&new))
-}
-
-fn get_global(t: &mut Translator, op: Op) -> Compiled<Parts> {
-    let (result, global) = (op.result(t.ir, 0), t.resolve(memref::GetGlobal::wrap(op).name(t.ir))?);
-    if !t.program.globals.contains_key(&global) {
-        let placed = create_global(t, memref::Global::wrap(global)).map_err(|error| global.error(t.ir, error))?;
-        t.program.globals.insert(global, placed);
-    }
-    let (number, origin) = t.program.globals[&global];
-    let table = t.b.ins().load(WORD, CONSTANT_MEMORY, t.process, Process::GLOBALS);
-    let extent = t.b.ins().load(WORD, CONSTANT_MEMORY, table, 8 * number as i32);
-    let start = t.extent_start(extent);
-    let data = t.b.ins().iadd_imm_u(start, origin as i64);
-    t.allocations.whole_and_live.insert(result);
-    let memref = t.unallocated(result.ty(t.ir), &[], &[])?;
-    Ok(t.result(&MemRef { extent, data, ..memref }))
-}
-
-/// Gives the global's number, and the byte of its memory that positions count from.
-fn create_global(t: &mut Translator, global: memref::Global) -> Result<(usize, usize), String> {
-    let ((layout, elements), size) = (global.storage(t.ir)?, element_size(global.type_(t.ir)));
-    let (origin, after) = layout.allocation(size)?;
-    let (number, bytes) = t.program.heap.add_global(origin.saturating_add(after), alignment(t.ir, *global))?;
-    elements
-        .map_or(Ok(()), |elements| place_elements(elements, &layout, size, bytes, origin))
-        .map(|()| (number, origin))
 }

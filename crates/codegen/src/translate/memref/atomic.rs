@@ -7,6 +7,7 @@ use terrace_dialects_base::arith::{self, AtomicRMWKind};
 use terrace_dialects_core::memref::{AtomicRMW, GenericAtomicRMW};
 use terrace_ir::{Op, TypedOp, Value};
 
+use super::access::Access;
 use super::{MEMORY, Parts, Rule, Translator, element_repr};
 use crate::program::Compiled;
 
@@ -43,7 +44,7 @@ fn update(
     if repr.size() > 8 {
         return Err(t.unsupported("an atomic element has 64 bits at most"));
     }
-    let (ty, address) = (repr.parts()[0], t.element_address(memref, indices));
+    let (ty, address) = (repr.parts()[0], t.element_address(memref, indices, Access::Write));
     let (attempt, done) = (t.block_with(&[ty.as_int()]), t.b.create_block());
     let first = t.b.ins().atomic_load(ty.as_int(), MEMORY, address);
     t.jump(attempt, &[first]);

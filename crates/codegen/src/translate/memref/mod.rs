@@ -3,6 +3,7 @@
 mod access;
 mod allocation;
 mod atomic;
+mod globals;
 mod vectors;
 mod views;
 
@@ -18,7 +19,8 @@ use super::values::MEMORY;
 use super::{Parts, Rule, Translator};
 use crate::repr::{Repr, WORD, layout_words};
 
-pub(super) const RULES: [&[Rule]; 5] = [access::RULES, allocation::RULES, atomic::RULES, vectors::RULES, views::RULES];
+pub(super) const RULES: [&[Rule]; 6] =
+    [access::RULES, allocation::RULES, atomic::RULES, globals::RULES, vectors::RULES, views::RULES];
 
 /// A ranked memref, with a machine value even for what its type fixes.
 #[derive(Clone)]

@@ -10,6 +10,7 @@ use terrace_ir::{Op, Type, TypedOp, Value};
 use terrace_runtime::Layout;
 use terrace_runtime::native::Service;
 
+use super::access::Access;
 use super::{MemRef, Parts, Rule, Translator, element_repr, element_size};
 use crate::program::Compiled;
 use crate::repr::WORD;
@@ -76,11 +77,11 @@ impl Accesses {
     }
 
     /// The address of each element, after a check that those which are accessed are in live memory.
-    fn addresses(&self, t: &mut Translator) -> Parts {
+    fn addresses(&self, t: &mut Translator, access: Access) -> Parts {
         let size = element_size(self.ty);
         let scratch = self.elements.iter().any(|element| element.1.is_some()).then(|| t.stack_buffer(size));
         let (mut addresses, mut any_outside) = (Parts::new(), t.int(types::I8, 0));
-        let bounds = t.extent_bounds(self.memref.extent);
+        let bounds = t.extent_bounds(self.memref.extent, access);
         for &(position, runs) in &self.elements {
             let bytes = t.b.ins().imul_imm_u(position, size as i64);
             let address = t.b.ins().iadd(self.memref.data, bytes);
@@ -92,7 +93,7 @@ impl Accesses {
             addresses.push(t.if_running(runs, address, scratch.unwrap_or(address)));
         }
         if t.program.checked {
-            t.fail_if(any_outside, Service::FailAccess, &[self.memref.extent]);
+            t.fail_if(any_outside, access.failure(), &[self.memref.extent]);
         }
         addresses
     }
@@ -100,7 +101,7 @@ impl Accesses {
     /// Lanes that are not accessed are those of `otherwise`, which repeats.
     fn read(&self, t: &mut Translator, otherwise: &[clif::Value]) -> Parts {
         let (repr, mut lanes) = (element_repr(self.ty), Parts::new());
-        for (address, &(_, runs)) in self.addresses(t).into_iter().zip(&self.elements) {
+        for (address, &(_, runs)) in self.addresses(t, Access::Read).into_iter().zip(&self.elements) {
             let loaded = t.load_parts(&repr.parts(), address, 0);
             for lane in t.make_valid(repr, loaded) {
                 lanes.push(runs.map_or(lane, |runs| t.choose(runs, lane, otherwise[lanes.len() % otherwise.len()])));
@@ -112,7 +113,9 @@ impl Accesses {
     /// Gives the results of a store, which are none.
     fn write(&self, t: &mut Translator, vector: Value) -> Parts {
         let lanes = t.parts(vector);
-        for (address, element) in self.addresses(t).into_iter().zip(lanes.chunks(lanes.len() / self.elements.len())) {
+        for (address, element) in
+            self.addresses(t, Access::Write).into_iter().zip(lanes.chunks(lanes.len() / self.elements.len()))
+        {
             t.store_parts(element, address);
         }
         Parts::new()

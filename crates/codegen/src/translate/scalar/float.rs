@@ -5,7 +5,6 @@ use cranelift_codegen::ir::{InstBuilder, Value, types};
 use terrace_dialects_base::arith::{CmpFPredicate, RoundingMode};
 use terrace_dialects_base::{arith, math};
 use terrace_ir::{ApFloat, FloatFormat, Ir, Op, TypedOp};
-use terrace_runtime::MathFunction;
 
 use super::integer::CONVERT;
 use super::small_float::is_small;
@@ -85,7 +84,7 @@ pub(super) fn rounds_natively(ir: &Ir, op: Op) -> bool {
 
 fn library(t: &mut Translator, name: &str, arguments: &[Value]) -> Value {
     let arguments: Parts = arguments.iter().map(|&argument| t.to_f64(argument)).collect();
-    t.call_math(MathFunction::named(name).expect("the runtime has the functions that kernels name"), &arguments)
+    t.call_math(name, &arguments)
 }
 
 /// The C function that is called as the op is.

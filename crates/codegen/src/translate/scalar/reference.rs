@@ -3,11 +3,10 @@
 use cranelift_codegen::ir as clif;
 use terrace_interfaces::ScalarSemantics;
 use terrace_interpreter::ScalarType;
-use terrace_ir::{List, Op, Type};
+use terrace_ir::{Op, Type};
 use terrace_runtime::native::Service;
 
 use super::{Parts, Translator};
-use crate::executable::placed;
 use crate::program::Compiled;
 use crate::repr::parts_of;
 
@@ -20,21 +19,13 @@ impl Translator<'_, '_> {
         operands: &[clif::Value],
     ) -> Compiled<Parts> {
         let ir = self.ir;
-        let semantics = op.interface::<dyn ScalarSemantics>(ir).filter(|_| op.successor_count(ir) == 0);
-        let semantics = semantics.ok_or_else(|| self.unsupported("there is no native code for it"))?;
-        let scalar = |ty: Type| {
-            ScalarType::of(ty).ok_or_else(|| self.unsupported(format!("there is no native code for it on '{ty}'")))
-        };
-        let inputs = types.iter().copied().map(scalar).collect::<Compiled<Vec<_>>>()?;
-        let outputs = results.iter().copied().map(scalar).collect::<Compiled<Vec<_>>>()?;
-        let evaluate = move |bytes: &mut [u8]| {
-            let operands: List<_> = placed(&inputs).map(|(ty, start)| ty.read(&bytes[start..])).collect();
-            let results = semantics
-                .evaluate(ir, op, &operands)
-                .map_err(|reason| format!("has undefined behaviour: {}", reason.0))?;
-            placed(&outputs).zip(&results).for_each(|((ty, start), result)| ty.write(result, &mut bytes[start..]));
-            Ok(())
-        };
-        Ok(self.request(Service::Custom(Box::new(evaluate)), operands, &parts_of(results)))
+        if op.interface::<dyn ScalarSemantics>(ir).is_none() || op.successor_count(ir) > 0 {
+            return Err(self.unsupported("there is no native code for it"));
+        }
+        if let Some(ty) = types.iter().chain(results).find(|&&ty| ScalarType::of(ty).is_none()) {
+            return Err(self.unsupported(format!("there is no native code for it on '{ty}'")));
+        }
+        let number = self.program.surroundings.reference_ops.number(ir, op);
+        Ok(self.request(Service::Semantics(number), operands, &parts_of(results)))
     }
 }

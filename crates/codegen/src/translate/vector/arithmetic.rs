@@ -6,7 +6,6 @@ use terrace_dialects_base::math;
 use terrace_dialects_structured::vector::{
     CombiningKind, Contraction, FMA, MultiDimReduction, OuterProduct, Reduction, Scan,
 };
-use terrace_interfaces::Scalar;
 use terrace_interpreter::ScalarType;
 use terrace_ir::{List, Op, Type, TypedOp, Value};
 use terrace_runtime::native::Service;
@@ -77,17 +76,10 @@ fn accumulate(
 /// `a * b + c`, rounded once. A kernel would round a format that the machine lacks twice, so the runtime does those.
 fn fused(t: &mut Translator, operands: [clif::Value; 3]) -> Compiled<clif::Value> {
     let part = t.type_of(operands[0]);
-    let Some(ty) = element(t).float_format().filter(|_| !part.is_float()).map(ScalarType::Float) else {
-        return compute(t, math::Fma::TAG, element(t), &operands);
-    };
-    let evaluate = move |bytes: &mut [u8]| {
-        let operands = [0, 1, 2].map(|position| ty.read(&bytes[position * ty.size()..]));
-        if let [Scalar::Float(a), Scalar::Float(b), Scalar::Float(c)] = operands {
-            ty.write(&Scalar::Float(a.fma(b, c)), bytes);
-        }
-        Ok(())
-    };
-    Ok(t.request(Service::Custom(Box::new(evaluate)), &operands, &[part])[0])
+    match element(t).float_format().filter(|_| !part.is_float()) {
+        Some(format) => Ok(t.request(Service::MultiplyAdd(format), &operands, &[part])[0]),
+        None => compute(t, math::Fma::TAG, element(t), &operands),
+    }
 }
 
 fn fma(t: &mut Translator, op: Op) -> Compiled<Parts> {

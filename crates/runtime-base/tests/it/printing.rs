@@ -1,4 +1,4 @@
-use terrace_runtime::{Argument, Array, Layout, Utility, scientific};
+use terrace_runtime_base::{Argument, Array, Layout, Utility, scientific};
 
 fn printed(name: &str, argument: Argument) -> String {
     let mut out = Vec::new();

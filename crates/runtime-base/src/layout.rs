@@ -7,6 +7,17 @@ use smallvec::{SmallVec, smallvec};
 /// One number for each dimension.
 pub type Extents = SmallVec<[i64; 4]>;
 
+/// What ends an allocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    /// The program frees it.
+    Manual,
+    /// It ends with the scope around it.
+    Scoped,
+    /// It lasts as long as the program.
+    Global,
+}
+
 /// The element at `indices` is at position `offset + Σ indices[d] * strides[d]`, counted in elements.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Layout {
@@ -26,6 +37,19 @@ impl Layout {
             strides[inner - 1] = strides[inner].wrapping_mul(sizes[inner]);
         }
         Self { offset: 0, sizes: sizes.into(), strides }
+    }
+
+    /// A layout of `sizes` that keeps the offset and the strides of this one, but for those that are `i64::MIN`, or
+    /// dynamic. Such a stride steps over all that the static ones, and the dynamic ones inside it, reach.
+    pub fn completed(&self, sizes: &[i64]) -> Self {
+        const DYNAMIC: i64 = i64::MIN;
+        let reach = |(&stride, &size): (&i64, &i64)| stride.saturating_abs().saturating_mul((size - 1).max(0));
+        let fixed = self.strides.iter().zip(sizes).filter(|pair| *pair.0 != DYNAMIC);
+        let (mut span, mut strides) = (fixed.map(reach).fold(1, i64::saturating_add), self.strides.clone());
+        for (stride, &size) in strides.iter_mut().zip(sizes).rev().filter(|pair| *pair.0 == DYNAMIC) {
+            (*stride, span) = (span, span.saturating_mul(size));
+        }
+        Self { offset: if self.offset == DYNAMIC { 0 } else { self.offset }, sizes: sizes.into(), strides }
     }
 
     /// The number of dimensions.

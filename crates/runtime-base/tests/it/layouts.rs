@@ -1,4 +1,4 @@
-use terrace_runtime::Layout;
+use terrace_runtime_base::Layout;
 
 #[test]
 fn a_slice_visits_its_elements_in_row_major_order() {

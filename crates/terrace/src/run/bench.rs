@@ -1,0 +1,27 @@
+//! Timing the calls of a model.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use terrace_ir::Diagnostic;
+use terrace_runtime::Tensor;
+
+use super::Model;
+
+const BENCH_TIME: Duration = Duration::from_secs(1);
+const FEWEST_TIMED_CALLS: usize = 5;
+
+/// Calls `model` once, and then again for at least a second. Gives the results, and the median time of the warm calls.
+pub(super) fn bench(model: &mut Model, inputs: &[Tensor]) -> Result<(Vec<Tensor<'static>>, Duration), Diagnostic> {
+    let (mut results, mut times) = (Vec::new(), Vec::new());
+    let out: &mut dyn Write = &mut io::sink();
+    model.call_into(inputs, &mut results, out)?;
+    let start = Instant::now();
+    while times.len() < FEWEST_TIMED_CALLS || start.elapsed() < BENCH_TIME {
+        let before = Instant::now();
+        model.call_into(inputs, &mut results, out)?;
+        times.push(before.elapsed());
+    }
+    let middle = times.len() / 2;
+    Ok((results, *times.select_nth_unstable(middle).1))
+}

@@ -1,0 +1,77 @@
+//! A program that is compiled once and called many times.
+
+use std::io::{self, Write};
+
+use terrace_codegen::{Executable, Options};
+use terrace_ir::{Diagnostic, Ir, Op};
+use terrace_runtime::{Tensor, TensorType};
+
+use super::entry::{check_entry, signature};
+use super::lower_for_execution;
+
+/// A function of scalars, tensors and memrefs as native code, with its threads and its memory. It does not need the
+/// `Ir` that it came from, and its globals last from one call to the next.
+///
+/// ```
+/// use terrace::ir::Ir;
+/// use terrace::run::{CompileOptions, Model, NumberKind, Tensor, find_entry};
+/// use terrace::text::Source;
+///
+/// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let text = "func.func @main(%x: tensor<?xi8>) -> tensor<?xi8> {
+///   %0 = arith.addi %x, %x : tensor<?xi8>
+///   return %0 : tensor<?xi8>
+/// }";
+/// let mut ir = Ir::new(terrace::default_context());
+/// let module = terrace::text::parse(&mut ir, Source::new(text, "twice.mlir"))?;
+/// terrace::ir::verify(&ir, module).map_err(|mut errors| errors.remove(0))?;
+///
+/// let entry = find_entry(&ir, module, None)?;
+/// let mut model = Model::compile(&mut ir, entry, &CompileOptions::default())?;
+/// let results = model.call(&[Tensor::borrowed(NumberKind::Signed(8), &[3], &[1, 2, 3])?])?;
+/// assert_eq!(results[0].bytes(), [2, 4, 6]);
+/// # Ok(())
+/// # }
+/// ```
+pub struct Model {
+    pub(super) executable: Executable,
+}
+
+const _: () = is_send::<Model>();
+const fn is_send<T: Send>() {}
+
+impl Model {
+    /// Compiles the function `entry` of a verified module, which is lowered in place.
+    pub fn compile(ir: &mut Ir, entry: Op, options: &Options) -> Result<Self, Diagnostic> {
+        check_entry(ir, entry)?;
+        let declared = signature(ir, entry);
+        let entry = lower_for_execution(ir, entry)?;
+        Ok(Self { executable: Executable::compile_as(ir, entry, declared, options)? })
+    }
+
+    /// What it takes. A scalar is a tensor without dimensions.
+    pub fn input_types(&self) -> &[TensorType] {
+        self.executable.input_types()
+    }
+
+    /// What it gives.
+    pub fn result_types(&self) -> &[TensorType] {
+        self.executable.result_types()
+    }
+
+    /// Runs it. Inputs are never written, and only those for memrefs are copied. It prints to standard output.
+    pub fn call(&mut self, inputs: &[Tensor]) -> Result<Vec<Tensor<'static>>, Diagnostic> {
+        let mut results = Vec::new();
+        self.call_into(inputs, &mut results, &mut io::stdout()).map(|()| results)
+    }
+
+    /// Runs it, and replaces `results` by its results, in the same memory where that fits. It prints to `out`.
+    pub fn call_into(
+        &mut self,
+        inputs: &[Tensor],
+        results: &mut Vec<Tensor<'static>>,
+        out: &mut dyn Write,
+    ) -> Result<(), Diagnostic> {
+        self.executable.call_into(inputs, results, out)
+    }
+}
