@@ -9,8 +9,7 @@ use crate::default_passes;
 
 /// Takes ops on tensors to ops on buffers.
 const BUFFERIZATION: &str = "convert-elementwise-to-linalg,\
-    one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops \
-    function-boundary-type-conversion=identity-layout-map},cse,canonicalize,";
+    one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},cse,canonicalize,";
 /// Frees the buffers that [`BUFFERIZATION`] allocates.
 const DEALLOCATION: &str = "buffer-deallocation-pipeline,";
 /// Takes structured ops on buffers to loops.

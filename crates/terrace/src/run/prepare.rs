@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use terrace_dialects_bufferization::bufferization;
 use terrace_interfaces::{Function, Side};
-use terrace_ir::{Attribute, Diagnostic, Ir, Op, Rewriter};
+use terrace_ir::{AffineMap, Attribute, Diagnostic, Ir, Name, Op, Rewriter};
 use terrace_passes::{PassContext, PassRegistry};
 
 use super::entry::signature;
@@ -18,7 +18,7 @@ pub(crate) fn register_passes(registry: &mut PassRegistry) {
     });
 }
 
-/// Erases all in the module of `entry` that it does not reach, and makes its tensor arguments read-only.
+/// Erases all in the module of `entry` that it does not reach, and makes its tensor arguments read-only and contiguous.
 pub(super) fn prepare(rw: &mut Rewriter, entry: Op) -> Result<(), Diagnostic> {
     let module = entry.parent_op(rw).ok_or_else(|| entry.error(rw, "cannot be the entry: it is not in a module"))?;
     let unreached = unreached_siblings(rw, entry);
@@ -32,7 +32,11 @@ fn protect_inputs(rw: &mut Rewriter, entry: Op) {
     let Some(function) = entry.interface::<dyn Function>(rw) else { return };
     let protected = signature(rw, entry).inputs().iter().enumerate().map(|(position, ty)| {
         let attributes = function.attrs_at(rw, entry, Side::Arguments, position);
-        if ty.is_tensor() { attributes.with(bufferization::WRITABLE, Attribute::bool(false)) } else { attributes }
+        let Some(rank) = ty.rank().filter(|_| ty.is_tensor()) else { return attributes };
+        let contiguous = Attribute::affine_map(AffineMap::identity(rank as u32));
+        attributes
+            .with(Name::new(bufferization::WRITABLE), Attribute::bool(false))
+            .with(Name::new(bufferization::BUFFER_LAYOUT), contiguous)
     });
     let protected: Vec<_> = protected.collect();
     function.set_all_attrs(rw, entry, Side::Arguments, &protected);
