@@ -22,6 +22,7 @@ pub fn default_context() -> Context {
         context.register(dialect);
     }
     terrace_dialects_bufferization::attach_models(&mut context);
+    terrace_tiling::attach_models(&mut context);
     context.attach::<dyn OpBytecode>("affine.linearize_index", &InlineProperties(&[("disjoint", Inline::Flag)]));
     context
 }

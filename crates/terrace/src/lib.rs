@@ -36,6 +36,7 @@ pub use terrace_ir as ir;
 
 pub use terrace_passes as passes;
 pub use terrace_text as text;
+pub use terrace_tiling as tiling;
 
 /// Defining dialects: at run time from an [`IrdlFile`](irdl::IrdlFile), or compiled in as a
 /// [`StaticDialect`](irdl::StaticDialect).

@@ -11,6 +11,7 @@ pub(crate) mod interface;
 mod options;
 mod order;
 mod rewrite;
+mod single_op;
 mod spans;
 pub(crate) mod types;
 
@@ -22,6 +23,7 @@ pub use interface::{Alias, Bufferizable};
 pub use options::{DefaultSpace, Heuristic, LayoutChoice, OneShotOptions};
 pub use rewrite::Bufferizer;
 use rustc_hash::FxHashSet;
+pub use single_op::{ResultSource, bufferize_in_place, result_sources};
 use terrace_ir::{Diagnostic, Ir, Op, Rewriter};
 pub use types::BufferTypes;
 

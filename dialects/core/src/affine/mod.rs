@@ -28,7 +28,7 @@ pub use builders::{Extremum, composed_apply, folded_apply, folded_expr, folded_m
 pub use expand::expand_expr;
 pub use maps::{Access, applied_maps};
 pub(crate) use passes::register_passes;
-pub use passes::{lower_affine, unroll_and_jam, unroll_by};
+pub use passes::{coalesce_nest, lower_affine, unroll_and_jam, unroll_by};
 pub use validity::{Role, affine_scope, induction_owner, role};
 
 use terrace_dialects_base::{arith, ub};

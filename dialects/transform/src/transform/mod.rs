@@ -19,6 +19,7 @@ include!(concat!(env!("OUT_DIR"), "/transform.rs"));
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&pdl::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
+    natives.marker_trait("RepeatedTargets");
     interpreter::bind(natives);
     syntax::bind(natives);
     verify::bind(natives);

@@ -1,6 +1,6 @@
 //! `--affine-loop-coalescing`
 
-use terrace_ir::{AffineExpr, Ir, Op, Rewriter, Rewritten, Value};
+use terrace_ir::{AffineExpr, Ir, Op, Rewriter, Value};
 
 use super::nests::{has_bounds_from_outside, is_normalized, move_body, perfect_nest};
 use crate::affine::analysis::is_never_negative;
@@ -9,12 +9,17 @@ use crate::affine::{AppliedMap, Extremum, For, Role, role};
 pub(super) fn coalesce_nests(rw: &mut Rewriter, function: Op) {
     for op in function.walk(rw).filter_map(|op| op.cast::<For>(rw)).collect::<Vec<_>>() {
         if op.is_alive(rw) {
-            let mut nest = perfect_nest(rw, op);
-            nest.truncate(nest.iter().take_while(|&&inner| can_join(rw, inner, op)).count());
             rw.focus(op);
-            rw.step("coalesce", |rw| (nest.len() > 1).then(|| coalesce(rw, &nest)));
+            rw.step("coalesce", |rw| coalesce_nest(rw, op));
         }
     }
+}
+
+/// Replaces the perfect nest of normalized loops at `op` with one loop. The insertion point must be at `op`.
+pub fn coalesce_nest(rw: &mut Rewriter, op: For) -> Option<For> {
+    let mut nest = perfect_nest(rw, op);
+    nest.truncate(nest.iter().take_while(|&&inner| can_join(rw, inner, op)).count());
+    (nest.len() > 1).then(|| coalesce(rw, &nest))
 }
 
 fn can_join(ir: &Ir, op: For, outermost: For) -> bool {
@@ -34,7 +39,7 @@ fn create_size(rw: &mut Rewriter, op: For, is_clamped: bool) -> Value {
     if is_clamped { Extremum::Max.create(rw, &clamped) } else { size }
 }
 
-fn coalesce(rw: &mut Rewriter, nest: &[For]) -> Rewritten {
+fn coalesce(rw: &mut Rewriter, nest: &[For]) -> For {
     let (dim, symbol, outermost) = (AffineExpr::dim(0), AffineExpr::symbol(0), nest[0]);
     // Two negative sizes would have a positive product, so only one may stay negative.
     let (mut sizes, mut total, mut may_be_negative) = (Vec::new(), None, false);
@@ -55,5 +60,6 @@ fn coalesce(rw: &mut Rewriter, nest: &[For]) -> Rewritten {
     }
     rw.replace_all_uses(outermost.induction_variable(rw), rest);
     move_body(rw, nest[nest.len() - 1], joined);
-    rw.erase(outermost)
+    rw.erase(outermost);
+    joined
 }

@@ -19,6 +19,7 @@ mod tile;
 mod tile_sizes;
 mod unroll;
 
+pub use coalesce::coalesce_nest;
 pub use jam::unroll_and_jam;
 pub use lower::lower_affine;
 use terrace_ir::{Op, Rewriter};

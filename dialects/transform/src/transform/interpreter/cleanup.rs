@@ -1,8 +1,8 @@
 //! The ops that apply patterns and passes.
 
 use terrace_dialects_linalg::linalg;
-use terrace_interfaces::{LoopLike, PatternSet, is_trivially_dead};
-use terrace_ir::{Attribute, Ir, Op, Rewriter, Rewritten, Trait, TypedOp};
+use terrace_interfaces::{Canonicalize, LoopLike, PatternSet, is_trivially_dead};
+use terrace_ir::{Attribute, Ir, Name, Op, Rewriter, Rewritten, Trait, TypedOp};
 use terrace_irdl::Natives;
 use terrace_passes::{
     FrozenPatterns, GreedyConfig, apply_patterns_greedily, apply_patterns_to_ops, eliminate_common_subexpressions,
@@ -13,7 +13,7 @@ use super::{Outcome, PatternDescriptor, State, define_transform};
 use crate::transform::syntax::operand_index;
 use crate::transform::{
     ApplyCse, ApplyDce, ApplyLicm, ApplyPatterns, ApplyRegisteredPass, CanonicalizationPatterns,
-    FoldTensorEmptyPatterns, HoistLoopInvariantSubsets,
+    FoldTensorEmptyPatterns, HoistLoopInvariantSubsets, TilingCanonicalizationPatterns,
 };
 
 /// How often patterns and CSE may take turns.
@@ -29,10 +29,11 @@ pub(super) fn bind(natives: &mut Natives) {
         on_each_loop(state, rw, hoist_loop_invariant_subsets)
     });
     natives.model::<dyn PatternDescriptor>(FoldTensorEmptyPatterns::NAME, &fold_tensor_empty);
+    natives.model::<dyn PatternDescriptor>(TilingCanonicalizationPatterns::NAME, &tiling_canonicalization);
 }
 
 /// Runs `apply` on each target that an earlier run has not erased. It makes its own rewrite steps.
-fn for_each_target(
+pub(super) fn for_each_target(
     state: &mut State,
     rw: &mut Rewriter,
     mut apply: impl FnMut(&mut State, &mut Rewriter, Op) -> Outcome,
@@ -41,7 +42,7 @@ fn for_each_target(
     targets.into_iter().try_for_each(|target| if target.is_alive(rw) { apply(state, rw, target) } else { Ok(()) })
 }
 
-fn inside_each<T>(state: &mut State, rw: &mut Rewriter, apply: fn(&mut Rewriter, Op) -> T) -> Outcome {
+pub(super) fn inside_each<T>(state: &mut State, rw: &mut Rewriter, apply: fn(&mut Rewriter, Op) -> T) -> Outcome {
     for_each_target(state, rw, |_, rw, target| {
         apply(rw, target);
         Ok(())
@@ -78,6 +79,30 @@ fn fold_tensor_empty(script: &Ir, op: Op, patterns: &mut PatternSet) {
             (is_root && !(is_sparing && is_shared())).then(|| pattern.apply(rw, user))?
         };
         patterns.add(guarded).with_name(name);
+    }
+}
+
+/// The canonicalizations of linalg, and of the ops that tiling creates.
+fn tiling_canonicalization(script: &Ir, _: Op, patterns: &mut PatternSet) {
+    const ROOTS: &[(&str, &[&str])] = &[
+        ("affine", &["apply", "for", "max", "min"]),
+        ("memref", &["subview", "view"]),
+        ("scf", &["for", "parallel"]),
+        ("tensor", &["cast", "empty", "extract_slice", "insert_slice", "pad"]),
+    ];
+    let canonicalizations = |dialect: &str, patterns: &mut PatternSet| {
+        if let Some(model) = script.context().dialect_interface::<dyn Canonicalize>(Name::new(dialect)) {
+            model.populate(patterns);
+        }
+    };
+    canonicalizations("linalg", patterns);
+    for &(dialect, ops) in ROOTS {
+        let mut all = PatternSet::new();
+        canonicalizations(dialect, &mut all);
+        let is_listed = |root: Name| root.as_str().split_once('.').is_some_and(|(_, op)| ops.contains(&op));
+        for pattern in all.patterns().iter().filter(|pattern| pattern.root().is_some_and(is_listed)) {
+            patterns.push(pattern.clone());
+        }
     }
 }
 

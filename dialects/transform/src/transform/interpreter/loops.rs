@@ -23,9 +23,7 @@ pub(super) fn bind(natives: &mut Natives) {
     define_transform(natives, promote_if_one_iteration);
     define_transform(natives, |op: Unroll, state, rw| repeat_body(state, rw, op.factor(state.script()), unroll));
     define_transform(natives, |op: UnrollAndJam, state, rw| {
-        repeat_body(state, rw, op.factor(state.script()), |rw, op, factor| {
-            affine::unroll_and_jam(rw, op.cast(rw)?, factor)
-        })
+        repeat_body(state, rw, op.factor(state.script()), unroll_and_jam)
     });
 }
 
@@ -41,6 +39,13 @@ fn unroll(rw: &mut Rewriter, op: Op, factor: u64) -> Option<Rewritten> {
     match op.cast(rw) {
         Some(op) => super::unroll::unroll_by(rw, op, factor),
         None => affine::unroll_by(rw, op.cast(rw)?, factor),
+    }
+}
+
+fn unroll_and_jam(rw: &mut Rewriter, op: Op, factor: u64) -> Option<Rewritten> {
+    match op.cast(rw) {
+        Some(op) => super::jam::unroll_and_jam(rw, op, factor),
+        None => affine::unroll_and_jam(rw, op.cast(rw)?, factor),
     }
 }
 

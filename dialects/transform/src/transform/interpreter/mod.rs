@@ -1,15 +1,23 @@
 //! `--transform-interpreter`, and the interfaces that give transform ops their meaning.
 
+mod bufferization;
 mod cleanup;
+mod coalesce;
 mod control;
 mod handles;
+mod jam;
+mod layouts;
 mod loops;
 mod navigation;
+mod outline;
 mod pass;
+mod peel;
 mod reports;
-mod restructure;
+mod siblings;
+mod sizes;
 mod state;
 mod structured;
+mod tiling;
 mod tracker;
 mod unroll;
 mod vectors;
@@ -79,13 +87,19 @@ pub fn define_transform<T: TypedOp>(natives: &mut Natives, apply: fn(T, &mut Sta
 }
 
 pub(super) fn bind(natives: &mut Natives) {
+    bufferization::bind(natives);
     cleanup::bind(natives);
+    coalesce::bind(natives);
     control::bind(natives);
     handles::bind(natives);
+    layouts::bind(natives);
     loops::bind(natives);
     navigation::bind(natives);
+    outline::bind(natives);
+    peel::bind(natives);
     reports::bind(natives);
-    restructure::bind(natives);
+    siblings::bind(natives);
     structured::bind(natives);
     vectors::bind(natives);
+    tiling::bind(natives);
 }

@@ -50,10 +50,7 @@ fn implements(ir: &Ir, op: Op, interface: MatchInterface) -> bool {
     match interface {
         MatchInterface::LinalgOp => StructuredOp::of(ir, op).is_some(),
         MatchInterface::LoopLikeInterface => op.interface::<dyn LoopLike>(ir).is_some(),
-        MatchInterface::TilingInterface => {
-            let has_tiling = ir.context().implemented_interfaces(op.def(ir)).iter().any(|&name| name == "Tiling");
-            has_tiling || StructuredOp::of(ir, op).is_some()
-        }
+        MatchInterface::TilingInterface => terrace_tiling::tiling_of(ir, op).is_some(),
     }
 }
 

@@ -140,6 +140,12 @@ impl<'a> State<'a> {
         Failure::Silenceable(self.error(message).with_note(target.location(payload), note))
     }
 
+    /// A silenceable failure of the running step, because of `cause`, an error in the payload.
+    pub fn refusal(&self, cause: Diagnostic) -> Failure {
+        let error = self.error(format_args!("does not apply: {}", cause.message()));
+        Failure::Silenceable(error.with_note(cause.location(), "at this op"))
+    }
+
     /// Runs `apply` on each op of the step's first operand, as a rewrite of its own. It gives a list for each of the
     /// step's results, which get those lists joined. A silenceable failure on one op does not keep it from the others.
     pub fn apply_to_each<const RESULTS: usize>(
@@ -147,13 +153,22 @@ impl<'a> State<'a> {
         rw: &mut Rewriter,
         mut apply: impl FnMut(&mut Self, &mut Rewriter, Op) -> Outcome<[Vec<Op>; RESULTS]>,
     ) -> Outcome {
+        self.apply_to_numbered(rw, |state, rw, _, target| apply(state, rw, target).map(Vec::from))
+    }
+
+    /// Like [`State::apply_to_each`], for any number of results. `apply` also gets the op's position in the handle.
+    pub fn apply_to_numbered(
+        &mut self,
+        rw: &mut Rewriter,
+        mut apply: impl FnMut(&mut Self, &mut Rewriter, usize, Op) -> Outcome<Vec<Vec<Op>>>,
+    ) -> Outcome {
         let (step, script, mut outcome) = (self.step(), self.script, Ok(()));
-        let mut results = [const { Vec::new() }; RESULTS];
-        for target in self.ops(rw, step.operand(script, 0)) {
+        let mut results = vec![Vec::new(); step.result_count(script)];
+        for (number, target) in self.ops(rw, step.operand(script, 0)).into_iter().enumerate() {
             if !target.is_alive(rw) {
                 return Err(self.error("erased one of its targets while it transformed an earlier one").into());
             }
-            match self.rewrite(rw, target, |state, rw| apply(state, rw, target)) {
+            match self.rewrite(rw, target, |state, rw| apply(state, rw, number, target)) {
                 Ok(lists) => results.iter_mut().zip(lists).for_each(|(result, list)| result.extend(list)),
                 Err(failure @ Failure::Silenceable(_)) => outcome = outcome.and(Err(failure)),
                 Err(definite) => return Err(definite),
@@ -245,7 +260,8 @@ impl<'a> State<'a> {
     fn consume(&mut self, rw: &mut Rewriter, handle: Value) -> Outcome {
         let (members, location) = (self.members(rw, handle), self.step().location(self.script));
         let is_unique = members.iter().collect::<FxHashSet<_>>().len() == members.len();
-        if !is_unique && HandleKind::of(handle.ty(self.script)) != HandleKind::Params {
+        let may_repeat = self.step().def(self.script).has_trait_named("RepeatedTargets");
+        if !is_unique && !may_repeat && HandleKind::of(handle.ty(self.script)) != HandleKind::Params {
             return Err(self.failure("consumes a handle that points to the same op or value twice"));
         }
         let (tracker, ir) = tracker(rw);

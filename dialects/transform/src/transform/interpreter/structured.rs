@@ -1,11 +1,15 @@
 //! The ops that change the form of linalg ops.
 
 use terrace_dialects_linalg::linalg::{self, LoopKind, StructuredOp};
-use terrace_ir::{AffineExpr, AffineMap, Attribute, Op, Rewriter, TypedOp};
+use terrace_ir::{AffineExpr, AffineMap, Attribute, Diagnostic, Op, Rewriter, TypedOp};
 use terrace_irdl::Natives;
+use terrace_tiling as tiling;
 
 use super::{Outcome, State, define_transform};
-use crate::transform::{ConvertToLoops, Generalize, Interchange, LowerPack, LowerUnpack, Specialize};
+use crate::transform::{
+    ConvertConv2DToImg2Col, ConvertToLoops, Decompose, Generalize, Interchange, LowerPack, LowerUnpack,
+    RewriteInDestinationPassingStyle, Specialize, SplitReduction,
+};
 
 pub(super) fn bind(natives: &mut Natives) {
     define_transform(natives, convert_to_loops);
@@ -14,6 +18,16 @@ pub(super) fn bind(natives: &mut Natives) {
     define_transform(natives, lower_pack);
     define_transform(natives, lower_unpack);
     define_transform(natives, specialize);
+    define_transform(natives, split_reduction);
+    define_transform(natives, |_: ConvertConv2DToImg2Col, state, rw| {
+        state.apply_to_each(rw, |state, rw, target| {
+            Ok(tiling::convert_to_img2col(rw, target).map_err(|cause| state.refusal(cause))?.map(|op| vec![op]))
+        })
+    });
+    define_transform(natives, |_: Decompose, state, rw| replace_each(state, rw, tiling::downscale_window));
+    define_transform(natives, |_: RewriteInDestinationPassingStyle, state, rw| {
+        replace_each(state, rw, tiling::rewrite_in_destination_passing_style)
+    });
 }
 
 fn structured(state: &State, rw: &Rewriter, target: Op) -> Outcome<StructuredOp> {
@@ -22,6 +36,27 @@ fn structured(state: &State, rw: &Rewriter, target: Op) -> Outcome<StructuredOp>
 
 fn listed(op: Option<impl Into<Op>>) -> Vec<Op> {
     op.into_iter().map(Into::into).collect()
+}
+
+fn replace_each(
+    state: &mut State,
+    rw: &mut Rewriter,
+    replace: fn(&mut Rewriter, Op) -> Result<Op, Diagnostic>,
+) -> Outcome {
+    state.apply_to_each(rw, |state, rw, target| Ok([vec![replace(rw, target).map_err(|cause| state.refusal(cause))?]]))
+}
+
+fn split_reduction(op: SplitReduction, state: &mut State, rw: &mut Rewriter) -> Outcome {
+    let (script, mut options) = (state.script(), tiling::SplitOptions::default());
+    options.factor = op.split_factor(script);
+    options.position = super::sizes::position(state, op.insert_split_dimension(script))?;
+    options.is_inner_parallel = op.inner_parallel(script);
+    options.scales_indices = op.use_scaling_algorithm(script);
+    options.allocates = op.use_alloc(script);
+    state.apply_to_each(rw, |state, rw, target| {
+        let split = tiling::split_reduction(rw, target, options).map_err(|cause| state.refusal(cause))?;
+        Ok([split.empty, split.fill, split.partial, split.merge].map(|op| vec![op]))
+    })
 }
 
 fn generalize(_: Generalize, state: &mut State, rw: &mut Rewriter) -> Outcome {

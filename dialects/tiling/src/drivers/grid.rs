@@ -1,0 +1,245 @@
+//! The loops over the tiles of an op.
+
+use terrace_dialects_core::{affine, require, scf, tensor};
+use terrace_interfaces::{Folded, LoopBounds};
+use terrace_ir::{AffineExpr, AffineMap, Attribute, Diagnostic, InsertionPoint, Ir, List, Op, Rewriter, Value};
+
+use crate::indices::{ceil_div, is_permutation, is_zero, max, zero};
+use crate::{Tile, Tiling};
+
+/// How the loops of an op are cut, and what runs over the tiles. A loop whose number is 0 or missing stays whole.
+#[derive(Clone, Debug, Default)]
+pub struct TileOptions {
+    amounts: List<Folded>,
+    counts_threads: bool,
+    is_parallel: bool,
+    mapping: Option<Attribute>,
+    order: List<usize>,
+}
+
+impl TileOptions {
+    /// Tiles of these sizes, in a nest of `scf.for`.
+    pub fn sizes(sizes: &[Folded]) -> Self {
+        Self { amounts: sizes.into(), ..Self::default() }
+    }
+
+    /// This many tiles along each loop, in an `scf.forall`.
+    pub fn threads(counts: &[Folded]) -> Self {
+        Self { counts_threads: true, is_parallel: true, ..Self::sizes(counts) }
+    }
+
+    /// Runs the tiles in one `scf.forall`, with this `mapping` to processors.
+    #[must_use]
+    pub fn in_parallel(self, mapping: Option<Attribute>) -> Self {
+        Self { is_parallel: true, mapping, ..self }
+    }
+
+    /// Makes the tiles along loop `order[i]` the `i`th from the outside. Later loops keep their places.
+    #[must_use]
+    pub fn interchanged(self, order: &[usize]) -> Self {
+        Self { order: order.into(), ..self }
+    }
+
+    pub(super) fn is_parallel(&self) -> bool {
+        self.is_parallel
+    }
+
+    pub(super) fn cuts(&self, ir: &Ir, counter: usize) -> bool {
+        self.amounts.get(counter).is_some_and(|&amount| !is_zero(ir, amount))
+    }
+}
+
+/// The tiles of one op.
+pub(super) struct Grid<'a> {
+    options: &'a TileOptions,
+    /// The size of each loop of the op.
+    pub extents: List<Folded>,
+    /// The loops that are cut, outermost first.
+    pub cut: List<usize>,
+}
+
+/// Loops whose innermost body is being built.
+pub(super) struct Nest {
+    pub loops: List<Op>,
+    /// The induction variable for each of [`Grid::cut`].
+    pub counters: List<Value>,
+    /// The tensors that a tile is written into.
+    pub destinations: List<Value>,
+    pub tile: Tile,
+}
+
+impl<'a> Grid<'a> {
+    /// `private` are the loops along which the caller gives each tile an accumulator of its own.
+    pub fn new(
+        rw: &mut Rewriter,
+        op: Op,
+        model: &dyn Tiling,
+        options: &'a TileOptions,
+        private: &[usize],
+    ) -> Result<Self, Diagnostic> {
+        let (count, amounts) = (model.iterator_types(rw, op).len(), &options.amounts);
+        let given = amounts.iter().rposition(|&amount| !is_zero(rw, amount)).map_or(0, |last| last + 1);
+        require!(op, rw, given <= count, "has {count} loops, but {given} are to be tiled");
+        let is_negative = |amount: &Folded| amount.constant_int(rw).is_some_and(|amount| amount < 0);
+        require!(op, rw, !amounts.iter().any(is_negative), "cannot be tiled by a negative number");
+        let order: List<usize> = options.order.iter().copied().chain(options.order.len()..count).collect();
+        require!(op, rw, is_permutation(&order), "has {count} loops, of which {:?} is no order", &options.order[..]);
+        let cut: List<usize> = order.into_iter().filter(|&counter| options.cuts(rw, counter)).collect();
+        let mapped = options.mapping.and_then(Attribute::as_array).map_or(0, <[_]>::len);
+        require!(op, rw, mapped == 0 || mapped == cut.len(), "gets {} loops, but a mapping for {mapped}", cut.len());
+        let grid = Self { options, extents: model.loop_sizes(rw, op), cut };
+        for &counter in grid.cut.iter().filter(|counter| options.is_parallel && !private.contains(counter)) {
+            let is_safe = model.writes_apart(rw, op, counter) || grid.has_one_tile(rw, counter);
+            require!(
+                op,
+                rw,
+                is_safe,
+                "writes the same elements along loop {counter}, so its tiles cannot run in parallel"
+            );
+        }
+        Ok(grid)
+    }
+
+    fn has_one_tile(&self, ir: &Ir, counter: usize) -> bool {
+        let (amount, extent) = (self.amount(counter).constant_int(ir), self.extents[counter].constant_int(ir));
+        if self.options.counts_threads { amount == Some(1) } else { extent.is_some() && amount >= extent }
+    }
+
+    /// The tile size or the number of threads along a loop that is cut.
+    pub fn amount(&self, counter: usize) -> Folded {
+        self.options.amounts[counter]
+    }
+
+    /// How many tiles there are along a loop that is cut.
+    pub fn tile_count(&self, rw: &mut Rewriter, counter: usize) -> Folded {
+        let amount = self.amount(counter);
+        if self.options.counts_threads { amount } else { ceil_div(rw, self.extents[counter], amount) }
+    }
+
+    /// Which tile along a loop `nest` is at.
+    pub fn tile_number(&self, rw: &mut Rewriter, nest: &Nest, counter: usize) -> Folded {
+        let position = self.cut.iter().position(|&cut| cut == counter).expect("the loop is cut");
+        let (variable, number) =
+            (nest.counters[position].into(), AffineExpr::symbol(0).floor_div(AffineExpr::symbol(1)));
+        if self.options.counts_threads {
+            variable
+        } else {
+            affine::folded_expr(rw, number, &[variable, self.amount(counter)])
+        }
+    }
+
+    /// Creates the loops, which carry `inits`, and moves the insertion point into them. Some loop must be cut.
+    pub fn open(&self, rw: &mut Rewriter, inits: &[Value]) -> Nest {
+        let bounds = |&counter: &usize| match self.options.counts_threads {
+            true => LoopBounds { lower: zero(), upper: self.amount(counter), step: Folded::index(1) },
+            false => LoopBounds { lower: zero(), upper: self.extents[counter], step: self.amount(counter) },
+        };
+        let bounds: List<LoopBounds> = self.cut.iter().map(bounds).collect();
+        let (mut counters, mut destinations) = (List::new(), List::new());
+        if self.options.is_parallel {
+            let forall = scf::Forall::build(rw, &bounds, inits, |_, _, _, _| {});
+            rw.set_attribute(forall, "mapping", self.options.mapping);
+            (counters, destinations) = (forall.induction_variables(rw), forall.shared_outputs(rw));
+        } else {
+            scf::build_loop_nest(rw, &bounds, inits, |_, variables, carried| {
+                (counters, destinations) = (variables.into(), carried.into());
+                carried.into()
+            });
+        }
+        let mut loops: List<Op> =
+            counters.iter().filter_map(|counter| counter.defining_block(rw)?.parent_op(rw)).collect();
+        loops.dedup();
+        rw.position_before(terminator(rw, &loops));
+        let mut tile = Tile::whole(&self.extents);
+        for (&counter, &variable) in self.cut.iter().zip(&counters) {
+            let (extent, amount) = (self.extents[counter], self.amount(counter));
+            (tile.offsets[counter], tile.sizes[counter]) = match self.options.counts_threads {
+                true => share_of_thread(rw, variable, extent, amount),
+                false => (variable.into(), bounded_size(rw, variable, extent, amount)),
+            };
+        }
+        Nest { loops, counters, destinations, tile }
+    }
+}
+
+fn terminator(ir: &Ir, loops: &[Op]) -> Op {
+    let body = loops.last().and_then(|innermost| innermost.region(ir, 0).entry_block(ir));
+    body.and_then(|body| body.last_op(ir)).expect("some loop is cut")
+}
+
+/// The size of the tile at `offset`, which is less than `size` if it is the last and a partial one.
+fn bounded_size(rw: &mut Rewriter, offset: Value, extent: Folded, size: Folded) -> Folded {
+    let divides = |size: i64| size == 1 || extent.constant_int(rw).is_some_and(|extent| extent % size == 0);
+    if size.constant_int(rw).is_some_and(divides) {
+        return size;
+    }
+    let limits = [AffineExpr::symbol(0) - AffineExpr::dim(0), AffineExpr::symbol(1)];
+    affine::folded_min(rw, AffineMap::new(1, 2, &limits), &[offset.into(), extent, size])
+}
+
+/// The offset and the size of the tile of one of `count` threads. The last ones may get less, or nothing.
+fn share_of_thread(rw: &mut Rewriter, thread: Value, extent: Folded, count: Folded) -> (Folded, Folded) {
+    let share = AffineExpr::symbol(0).ceil_div(AffineExpr::symbol(1));
+    let (start, operands) = (AffineExpr::dim(0) * share, [thread.into(), extent, count]);
+    let offset = affine::folded_expr(rw, start, &operands);
+    let known = extent.constant_int(rw).zip(count.constant_int(rw));
+    if let Some((extent, count)) = known.filter(|(extent, count)| extent % count == 0) {
+        return (offset, Folded::index(extent / count));
+    }
+    let size = affine::folded_min(rw, AffineMap::new(1, 2, &[AffineExpr::symbol(0) - start, share]), &operands);
+    let all_get_some = known.is_some_and(|(extent, count)| (extent / count + 1).saturating_mul(count - 1) < extent);
+    (offset, if all_get_some { size } else { max(rw, zero(), size) })
+}
+
+impl Nest {
+    /// Writes each of `values` to its place in a destination, and moves the insertion point to after the loops.
+    /// Gives their results.
+    pub fn close(&self, rw: &mut Rewriter, values: &[Value], places: &[Tile]) -> List<Value> {
+        let (last, writes) = (terminator(rw, &self.loops), values.iter().zip(&self.destinations).zip(places));
+        if let Some(in_parallel) = last.cast::<scf::InParallel>(rw) {
+            rw.position_at_end(in_parallel.body(rw));
+            for ((&value, &destination), place) in writes {
+                tensor::ParallelInsertSlice::build(rw, value, destination, &place.to_slice());
+            }
+        } else {
+            let insert = |((&value, &destination), place): ((&Value, &Value), &Tile)| {
+                tensor::InsertSlice::build(rw, value, destination, &place.to_slice()).result(rw)
+            };
+            let updated: List<Value> = writes.map(insert).collect();
+            rw.set_operands(last, &updated);
+        }
+        rw.position_after(self.loops[0]);
+        self.loops[0].results(rw)
+    }
+}
+
+/// Makes each dimension of `forall` count from 0 by 1.
+pub fn normalize_forall(rw: &mut Rewriter, forall: scf::Forall) {
+    if forall.is_normalized(rw) {
+        return;
+    }
+    let (bounds, [lower, upper, step]) = (forall.bounds(rw), [0, 1, 2].map(AffineExpr::symbol));
+    let operands = |bounds: &LoopBounds| [bounds.lower, bounds.upper, bounds.step];
+    let counts: List<Folded> = rw.at(InsertionPoint::Before(*forall), |rw| {
+        bounds.iter().map(|bounds| affine::folded_expr(rw, (upper - lower).ceil_div(step), &operands(bounds))).collect()
+    });
+    rw.at(InsertionPoint::start(rw, forall.body(rw)), |rw| {
+        for (counter, bounds) in forall.induction_variables(rw).into_iter().zip(&bounds) {
+            let position = lower + AffineExpr::dim(0) * AffineExpr::symbol(1);
+            let old = affine::folded_expr(rw, position, &[counter.into(), bounds.lower, bounds.step]);
+            if let Some(old) = old.as_value().filter(|&old| old != counter) {
+                rw.replace_uses_if(counter, old, |ir, used| Some(used.op()) != old.defining_op(ir));
+            }
+        }
+    });
+    let (statics, values) = Folded::split(&counts);
+    let lists = [
+        ("staticLowerBound", &vec![0; counts.len()][..]),
+        ("staticUpperBound", &statics),
+        ("staticStep", &vec![1; counts.len()]),
+    ];
+    for (group, (name, list)) in lists.into_iter().enumerate() {
+        rw.set_operand_group(forall, group, if group == 1 { &values } else { &[] });
+        rw.set_attribute(forall, name, Attribute::i64_array(list));
+    }
+}
