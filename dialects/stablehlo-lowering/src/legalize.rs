@@ -9,7 +9,7 @@ use crate::build::Builder;
 use crate::source::Source;
 use crate::{calls, ops, types};
 
-const TARGET_DIALECTS: [&str; 7] = ["arith", "complex", "func", "linalg", "math", "scf", "tensor"];
+const TARGET_DIALECTS: [&str; 8] = ["arith", "cf", "complex", "func", "linalg", "math", "scf", "tensor"];
 
 /// Whether `op` belongs to stablehlo or chlo.
 pub fn needs_lowering(ir: &Ir, op: Op) -> bool {
@@ -17,23 +17,27 @@ pub fn needs_lowering(ir: &Ir, op: Op) -> bool {
     name.starts_with("stablehlo.") || name.starts_with("chlo.")
 }
 
+fn remaining(ir: &Ir, root: Op) -> Vec<Op> {
+    root.walk(ir).filter(|&op| needs_lowering(ir, op)).collect()
+}
+
 pub(crate) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<(), Diagnostic> {
-    let found: Vec<Op> = root.walk(rw).filter(|&op| needs_lowering(rw, op)).collect();
+    let found = remaining(rw, root);
     if found.is_empty() {
         return Ok(());
     }
     if let Some(missing) = TARGET_DIALECTS.iter().find(|&&name| rw.context().dialect(name).is_none()) {
         return Err(root.error(rw, format!("cannot be lowered without the dialect '{missing}'")));
     }
-    for &op in &found {
+    found.into_iter().for_each(|op| calls::expand(rw, op));
+    for op in remaining(rw, root) {
         check(rw, op).map_err(|reason| op.error(rw, reason))?;
     }
-    calls::expand_composites(rw, &found);
     types::flatten_tuples(rw, root)?;
     calls::inline_into_computations(rw, root);
     // A rule may copy ops of a region into what it builds, and those are lowered in the next round.
     loop {
-        let pending: Vec<Op> = root.walk(rw).filter(|&op| needs_lowering(rw, op)).collect();
+        let pending = remaining(rw, root);
         if pending.is_empty() {
             break;
         }
@@ -47,7 +51,7 @@ pub(crate) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<()
     Ok(())
 }
 
-/// Refuses an op that has no rule, or a type that the rules cannot take, before anything has changed.
+/// Refuses an op that has no rule, or a type that the rules cannot take.
 fn check(ir: &Ir, op: Op) -> Result<(), String> {
     let values = || op.iter_operands(ir).chain(op.iter_results(ir));
     values().try_for_each(|value| check_elements(value.ty(ir)))?;

@@ -19,5 +19,7 @@ use terrace_passes::PassRegistry;
 
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {
-    registry.add("stablehlo-legalize-to-linalg", "Lower stablehlo and chlo to linalg on tensors", legalize::run);
+    registry
+        .add("stablehlo-legalize-to-linalg", "Lower stablehlo and chlo to linalg on tensors", legalize::run)
+        .on("builtin.module");
 }

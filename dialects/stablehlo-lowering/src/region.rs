@@ -1,10 +1,10 @@
 //! Regions on tensors of rank 0, such as reducers and comparators, as scalar code.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use terrace_ir::{Block, Mapping, Op, Type, Value};
 
-use crate::build::{Builder, Scalar};
+use crate::build::{Builder, Scalar, Tensor};
 use crate::functions;
 use crate::source::Source;
 
@@ -53,10 +53,24 @@ impl<'a> Computation<'a> {
         wanted.iter().map(|&value| environment.scalar(value)).collect()
     }
 
+    /// Copies the ops for whole tensors as `arguments`, to be lowered later.
+    pub fn copy_onto(self, arguments: &[Tensor<'a>]) -> Vec<Tensor<'a>> {
+        let mut copies = Mapping::new();
+        for (parameter, argument) in self.builder.with(|rw| self.block.arguments(rw)).into_iter().zip(arguments) {
+            copies.map(parameter, argument.viewed_as(self.builder.with(|rw| parameter.ty(rw))));
+        }
+        self.builder.with(|rw| {
+            for op in self.block.ops_without_terminator(rw).collect::<Vec<_>>() {
+                rw.clone_op(op, &mut copies);
+            }
+        });
+        self.returned().into_iter().map(|value| self.builder.tensor(copies.value(value))).collect()
+    }
+
     /// The ops that `wanted` depend on, and those that are there for their effects, in order.
     fn needed_for(self, wanted: &[Value]) -> Vec<Op> {
         self.builder.with(|rw| {
-            let mut live: std::collections::HashSet<Value> = wanted.iter().copied().collect();
+            let mut live: HashSet<Value> = wanted.iter().copied().collect();
             let mut needed = Vec::new();
             for op in self.block.ops_without_terminator(rw).rev() {
                 if op.result_count(rw) == 0 || op.iter_results(rw).any(|result| live.contains(&result)) {

@@ -4,6 +4,11 @@ use terrace_ir::{Signedness, Type};
 
 use super::{Kind, Scalar};
 
+/// `f32` for a float of fewer bits, and else `ty`.
+pub(crate) fn widened(ty: Type) -> Type {
+    if ty.is_float() && ty.constant_width() < Some(32) { Type::f32() } else { ty }
+}
+
 impl Scalar<'_> {
     /// The same bits, read as another type of integer.
     fn relabel(self, ty: Type) -> Self {
@@ -67,7 +72,7 @@ impl Scalar<'_> {
 
     /// A float of fewer than 32 bits as an `f32`.
     pub fn widened(self) -> Self {
-        if self.ty.is_float() && self.width() < 32 { self.convert(Type::f32()) } else { self }
+        self.convert(widened(self.ty))
     }
 
     fn saturate(self, ty: Type) -> Self {

@@ -10,6 +10,7 @@ mod tensor;
 
 use std::cell::RefCell;
 
+pub(crate) use convert::widened;
 pub(crate) use nest::{Nest, loop_dims};
 pub(crate) use scalar::{Kind, Scalar};
 pub(crate) use tensor::{Tensor, signless_elements};

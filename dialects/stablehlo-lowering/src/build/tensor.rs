@@ -238,6 +238,23 @@ impl<'a> Tensor<'a> {
         self.insert(part, &window(offsets, part.shape))
     }
 
+    /// The slice that has `index` along `dim`.
+    fn layer(self, dim: usize, index: Scalar<'a>) -> Slice {
+        let mut slice = window(&folded(&vec![0; self.rank()]), self.shape);
+        (slice.offsets[dim], slice.sizes[dim]) = (index.value.into(), Folded::index(1));
+        slice
+    }
+
+    /// The elements that have `index` along `dim`, without that dimension.
+    pub fn subtensor(self, dim: usize, index: Scalar<'a>) -> Self {
+        self.extract(&self.layer(dim, index), &[&self.shape[..dim], &self.shape[dim + 1..]].concat())
+    }
+
+    /// The tensor with `part` as its [`Tensor::subtensor`].
+    pub fn with_subtensor(self, dim: usize, index: Scalar<'a>, part: Self) -> Self {
+        self.insert(part, &self.layer(dim, index))
+    }
+
     /// Puts `value` around the elements, which are `spacing` apart. Negative padding removes elements.
     pub fn pad(self, value: Scalar<'a>, low: &[i64], high: &[i64], spacing: &[i64]) -> Self {
         let (mut shape, mut first, mut kept, mut offsets) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());

@@ -74,3 +74,23 @@ pub(super) fn case<'a>(op: &Source<'a>) -> Lowered<'a> {
     });
     results(op, new)
 }
+
+/// A loop over the slices of the inputs, with a copy of the body in it.
+pub(super) fn scan<'a>(op: &Source<'a>) -> Lowered<'a> {
+    let (builder, dim, body) = (op.builder, op.dimension("dimension"), op.computation(0));
+    let (mut inputs, types) = (op.operands(), op.result_types());
+    let inits = inputs.split_off(builder.with(|rw| op.op.operand_range(rw, 0).len()));
+    let fresh = |ty: &Type| builder.empty(ty.shape().unwrap_or_default(), ty.element_or_self());
+    let outputs: Vec<Tensor> = types[..types.len() - inits.len()].iter().map(fresh).collect();
+    let length = inputs.iter().chain(&outputs).map(|tensor| tensor.shape[dim]).next().or(op.int("scan_dim_size"));
+    let length =
+        length.filter(|&length| length >= 0).ok_or("cannot be lowered: the number of its steps is not known")?;
+    let (outputs, carries) = builder.repeat(length, (outputs, inits), &|step, (outputs, carries)| {
+        let index = if op.flag("is_reverse") { builder.index(length - 1) - step } else { step };
+        let slices = inputs.iter().map(|input| input.subtensor(dim, index));
+        let mut results = body.copy_onto(&slices.chain(carries).collect::<Vec<_>>());
+        let carries = results.split_off(outputs.len());
+        (outputs.iter().zip(results).map(|(output, slice)| output.with_subtensor(dim, index, slice)).collect(), carries)
+    });
+    Ok([outputs, carries].concat())
+}

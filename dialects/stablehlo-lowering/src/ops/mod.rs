@@ -1,12 +1,18 @@
 //! The rule for each op.
 
+mod batch_norm;
 mod control;
 mod convolution;
+mod custom_calls;
 mod elementwise;
+mod fourier;
 mod indexing;
+mod matrices;
 mod merge_sort;
 mod movement;
 mod products;
+mod ragged;
+mod random;
 mod reductions;
 mod sort;
 
@@ -69,9 +75,21 @@ fn find(name: &str) -> Option<Rule> {
         "stablehlo.einsum" | "stablehlo.unary_einsum" => General(products::einsum),
         "stablehlo.convolution" => Single(convolution::convolution),
         "stablehlo.dynamic_conv" => General(convolution::dynamic_conv),
+        "chlo.ragged_dot" => Single(ragged::ragged_dot),
+        "stablehlo.cholesky" => Single(matrices::cholesky),
+        "stablehlo.triangular_solve" => Single(matrices::triangular_solve),
+        "stablehlo.fft" => Single(fourier::fft),
+
+        "stablehlo.batch_norm_inference" => Single(batch_norm::inference),
+        "stablehlo.batch_norm_training" => Several(batch_norm::training),
+        "stablehlo.batch_norm_grad" => Several(batch_norm::gradients),
+        "stablehlo.rng_bit_generator" => General(random::rng_bit_generator),
+        "stablehlo.rng" => General(random::rng),
+        "stablehlo.custom_call" => General(custom_calls::custom_call),
         "stablehlo.while" => General(control::while_loop),
         "stablehlo.if" => General(control::if_else),
         "stablehlo.case" => General(control::case),
+        "chlo.scan" => General(control::scan),
         "stablehlo.return" => General(|_| Err("cannot be lowered outside an op of stablehlo".into())),
         "stablehlo.optimization_barrier" => Several(|op| op.operands()),
         "stablehlo.create_token" | "stablehlo.after_all" => Single(control::token),
@@ -88,8 +106,13 @@ pub(crate) fn check_supported(ir: &Ir, op: Op) -> Result<(), String> {
         return Err(format!("cannot be lowered: it has no meaning for '{element}'"));
     }
     let reason = match name.strip_prefix("stablehlo.").unwrap_or(name) {
-        // Earlier steps remove these.
-        "composite" | "tuple" | "get_tuple_element" => return Ok(()),
+        // An earlier step removes these.
+        "tuple" | "get_tuple_element" => return Ok(()),
+        "custom_call" => {
+            let target = op.attribute(ir, "call_target_name").and_then(|name| name.as_str()).unwrap_or_default();
+            let unknown = || format!("cannot be lowered: the target '{target}' is not known");
+            return custom_calls::is_known(target).then_some(()).ok_or_else(unknown);
+        }
         _ if find(name).is_some() => return Ok(()),
         "all_gather"
         | "all_reduce"

@@ -4,14 +4,14 @@ use terrace_ir::{AffineExpr, Type};
 
 use super::Lowered;
 use crate::build::{Nest, Tensor, loop_dims};
-use crate::source::{Source, dimensions, other_dimensions};
+use crate::source::{Source, dimensions, other_dimensions, pick};
 
 /// A tensor, and the indices at which a nest reads it.
 pub(super) type Factor<'a> = (Tensor<'a>, Vec<AffineExpr>);
 
 /// The type in which products are summed: that of the result, but no narrower than `f32` or than a float operand.
-fn accumulator_type(factors: &[Factor], result: Type) -> Type {
-    let floats = factors.iter().map(|(tensor, _)| tensor.element).filter(|element| element.is_float());
+pub(super) fn accumulator_type(factors: &[Tensor], result: Type) -> Type {
+    let floats = factors.iter().map(|tensor| tensor.element).filter(|element| element.is_float());
     match result.is_float() {
         true => floats.chain([result, Type::f32()]).max_by_key(|ty| ty.constant_width()).unwrap_or(result),
         false => result,
@@ -24,7 +24,7 @@ pub(super) fn contract<'a>(factors: &[Factor<'a>], loops: usize, shape: &[i64], 
     if factors.iter().any(|(tensor, _)| tensor.count() == 0) {
         return builder.zeros(shape, element);
     }
-    let accumulator = accumulator_type(factors, element);
+    let accumulator = accumulator_type(&factors.iter().map(|factor| factor.0).collect::<Vec<_>>(), element);
     let nest = Nest::new(builder, loops).outputs(&[builder.zeros(shape, accumulator)], &loop_dims(0..shape.len()));
     let nest = factors.iter().fold(nest, |nest, (tensor, indices)| nest.input(*tensor, indices));
     let sums = nest.build(&|elements, sums| {
@@ -34,26 +34,41 @@ pub(super) fn contract<'a>(factors: &[Factor<'a>], loops: usize, shape: &[i64], 
     sums[0].convert(element)
 }
 
-/// The product whose dimensions are the batch, and the free ones of each side.
+/// The loops of a product: its batch, the free dimensions of each side, and then the summed ones.
+pub(super) struct Product {
+    pub shape: Vec<i64>,
+    /// For each side, the loop that each of its dimensions runs along.
+    pub loops: [Vec<usize>; 2],
+}
+
+impl Product {
+    pub fn new(sides: [&[i64]; 2], batch: [&[usize]; 2], contracting: [&[usize]; 2]) -> Self {
+        let free = [0, 1].map(|side| other_dimensions(sides[side].len(), &[batch[side], contracting[side]].concat()));
+        let shape = [pick(sides[0], batch[0]), pick(sides[0], &free[0]), pick(sides[1], &free[1])].concat();
+        let loops = [0, 1].map(|side| {
+            let (mut loops, first_free) = (vec![0; sides[side].len()], batch[0].len() + side * free[0].len());
+            for (dims, first) in [(batch[side], 0), (&free[side], first_free), (contracting[side], shape.len())] {
+                dims.iter().zip(first..).for_each(|(&dim, position)| loops[dim] = position);
+            }
+            loops
+        });
+        Self { shape, loops }
+    }
+}
+
 pub(super) fn product<'a>(
     sides: [Tensor<'a>; 2],
     batch: [&[usize]; 2],
     contracting: [&[usize]; 2],
     element: Type,
 ) -> Tensor<'a> {
-    let free = [0, 1].map(|side| other_dimensions(sides[side].rank(), &[batch[side], contracting[side]].concat()));
-    let first_free = [batch[0].len(), batch[0].len() + free[0].len()];
-    let mut shape = vec![0; first_free[1] + free[1].len()];
-    let rank = shape.len();
-    let factors = [0, 1].map(|side| {
-        let mut loops = vec![0; sides[side].rank()];
-        for (dims, first) in [(batch[side], 0), (&free[side], first_free[side]), (contracting[side], rank)] {
-            dims.iter().zip(first..).for_each(|(&dim, position)| loops[dim] = position);
-        }
-        loops.iter().zip(sides[side].shape).filter(|(at, _)| **at < rank).for_each(|(&at, &size)| shape[at] = size);
-        (sides[side], loop_dims(loops))
-    });
-    contract(&factors, rank + contracting[0].len(), &shape, element)
+    let Product { shape, loops: [lhs, rhs] } = Product::new(sides.map(|side| side.shape), batch, contracting);
+    contract(
+        &[(sides[0], loop_dims(lhs)), (sides[1], loop_dims(rhs))],
+        shape.len() + contracting[0].len(),
+        &shape,
+        element,
+    )
 }
 
 pub(super) fn dot<'a>(op: &Source<'a>) -> Tensor<'a> {
