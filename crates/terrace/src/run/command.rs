@@ -169,15 +169,17 @@ impl RunOptions {
         start: Instant,
         out: Out,
     ) -> Result<Vec<Tensor<'static>>, Stop> {
+        let given: Vec<TensorType> = inputs.iter().map(Tensor::ty).collect();
         if self.prints_pipeline {
             let pipeline =
-                super::lowering::whole_pipeline(&mut ir, entry).map_err(|error| report(input, &error, out))?;
+                super::lowering::whole_pipeline(&mut ir, entry, &given).map_err(|error| report(input, &error, out))?;
             return writeln!(out, "{pipeline}").map_err(unwritable).map(|()| Vec::new());
         }
         let options = super::CompileOptions::default().unchecked(self.unchecked).threads(self.input.threads());
         let options = options.shared_libraries(self.shared_libraries.clone());
         let compiled = super::entry::check_entry(&ir, entry).and_then(|(types, _)| {
             TensorType::check_all(&types, inputs).map_err(|reason| entry.error(&ir, reason))?;
+            super::specialize(&mut ir, entry, &given)?;
             super::Model::compile(&mut ir, entry, &options)
         });
         let mut model = compiled.map_err(|error| report(input, &error, out))?;

@@ -63,6 +63,11 @@ pub(super) fn tensor_type(ty: Type) -> Option<TensorType> {
     boundary_type(ty).map(|(element, shape)| TensorType::new(element, shape))
 }
 
+/// What a function that [`find_entry`] gave takes, if it can be run.
+pub fn input_types(ir: &Ir, entry: Op) -> Result<Vec<TensorType>, Diagnostic> {
+    check_entry(ir, entry).map(|(inputs, _)| inputs)
+}
+
 /// The types of the inputs and of the results of `entry`, if it can be run.
 pub(super) fn check_entry(ir: &Ir, entry: Op) -> Result<(Vec<TensorType>, Vec<TensorType>), Diagnostic> {
     // A program for another target would silently compute something else here.

@@ -3,8 +3,11 @@
 use terrace_interfaces::Callable;
 use terrace_ir::{Diagnostic, Ir, Name, Op, Rewriter, Type};
 use terrace_passes::{OptionValue, PassManager, Pipeline};
+use terrace_runtime::TensorType;
 
+use super::input_types;
 use super::prepare::prepare;
+use super::specialize::specialize_by_pass;
 use crate::default_passes;
 
 /// Takes ops on tensors to ops on buffers.
@@ -54,10 +57,14 @@ pub fn lower_for_execution(ir: &mut Ir, entry: Op) -> Result<Op, Diagnostic> {
     Ok(module.find_symbol(ir, name).expect("lowering keeps the functions"))
 }
 
-/// The pipeline that does what [`lower_for_execution`] would. Its first pass is run.
-pub(super) fn whole_pipeline(ir: &mut Ir, entry: Op) -> Result<String, Diagnostic> {
+/// The pipeline that does what [`lower_for_execution`] would. It starts by specialising to `inputs`, if any
+/// are given. The passes that decide what follows are run.
+pub(super) fn whole_pipeline(ir: &mut Ir, entry: Op, inputs: &[TensorType]) -> Result<String, Diagnostic> {
     let (module, name) = place_of(ir, entry)?;
+    let inputs = if inputs.is_empty() { &input_types(ir, entry).unwrap_or_default() } else { inputs };
+    let first = specialize_by_pass(ir, entry, inputs)?.map(|pass| pass + ",").unwrap_or_default();
     prepare(&mut Rewriter::new(ir), entry)?;
-    let passes = format!("prepare-entry{{entry={}}},{}", String::from(name.as_str()).spell(), pipeline_for(ir, module));
+    let passes =
+        format!("{first}prepare-entry{{entry={}}},{}", String::from(name.as_str()).spell(), pipeline_for(ir, module));
     Ok(module.self_and_ancestors(ir).fold(passes, |inner, op| format!("{}({inner})", op.name(ir))))
 }

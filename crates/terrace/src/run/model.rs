@@ -41,7 +41,8 @@ const _: () = is_send::<Model>();
 const fn is_send<T: Send>() {}
 
 impl Model {
-    /// Compiles the function `entry` of a verified module, which is lowered in place.
+    /// Compiles the function `entry` of a verified module, which is lowered in place. StableHLO with symbolic sizes must
+    /// have been [specialised](super::specialize).
     pub fn compile(ir: &mut Ir, entry: Op, options: &Options) -> Result<Self, Diagnostic> {
         check_entry(ir, entry)?;
         let declared = signature(ir, entry);
