@@ -12,7 +12,8 @@ use crate::default_passes;
 
 /// Takes ops on tensors to ops on buffers.
 const BUFFERIZATION: &str = "convert-elementwise-to-linalg,\
-    one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},cse,canonicalize,";
+    one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},cse,canonicalize,\
+    buffer-results-to-out-params{entries hoist-static-allocs},";
 /// Frees the buffers that [`BUFFERIZATION`] allocates.
 const DEALLOCATION: &str = "buffer-deallocation-pipeline,";
 /// Takes structured ops on buffers to loops.
@@ -32,6 +33,7 @@ fn pipeline_for(ir: &Ir, module: Op) -> String {
         && !has_op(|name| matches!(name, "bufferization.dealloc_tensor" | "cf.switch"));
     let is_structured = has_tensors || has_op(|name| name.starts_with("linalg.") || name.starts_with("bufferization."));
     let stages = [
+        (has_op(|name| name.starts_with("ml_program.")), "lower-ml-program,"),
         (module.walk(ir).any(|op| terrace_stablehlo_lowering::needs_lowering(ir, op)), "stablehlo-legalize-to-linalg,"),
         (is_structured, "linalg-decompose,"),
         (has_tensors, BUFFERIZATION),

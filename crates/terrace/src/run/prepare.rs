@@ -23,9 +23,18 @@ pub(super) fn prepare(rw: &mut Rewriter, entry: Op) -> Result<(), Diagnostic> {
     let module = entry.parent_op(rw).ok_or_else(|| entry.error(rw, "cannot be the entry: it is not in a module"))?;
     let unreached = unreached_siblings(rw, entry);
     rw.erase_all(&unreached);
+    hide_siblings(rw, entry);
     isolate_snapshots(rw, module);
     protect_inputs(rw, entry);
     Ok(())
+}
+
+/// Leaves `entry` as the only public symbol, so that passes know all uses of the others.
+fn hide_siblings(rw: &mut Rewriter, entry: Op) {
+    let siblings = entry.parent_block(rw).into_iter().flat_map(|block| block.ops(rw));
+    for symbol in siblings.filter(|op| op.symbol_name(rw).is_some()).collect::<Vec<_>>() {
+        rw.set_attribute(symbol, "sym_visibility", (symbol != entry).then(|| Attribute::string("private")));
+    }
 }
 
 fn protect_inputs(rw: &mut Rewriter, entry: Op) {

@@ -1,28 +1,20 @@
 //! Dropping the results of functions that only hand a buffer argument back.
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_dialects_base::func;
 use terrace_dialects_core::memref;
 use terrace_dialects_core::shaped::cast_to;
 use terrace_interfaces::{Function, Side};
-use terrace_ir::{FunctionType, Ir, List, Name, Op, OpState, Rewriter, Type, Value, Visibility};
+use terrace_ir::{FunctionType, Ir, List, Op, OpState, Rewriter, Type, Value, Visibility};
 
+use super::callers::Callers;
 use crate::one_shot::calls::returns;
 
 pub(super) fn drop_results(rw: &mut Rewriter, root: Op, includes_public: bool) {
-    let (mut calls, mut otherwise_used) = (FxHashMap::<Op, Vec<Op>>::default(), FxHashSet::<Name>::default());
-    for op in root.walk(rw) {
-        match op.cast::<func::Call>(rw).and_then(|call| op.resolve_name(rw, call.callee(rw))) {
-            Some(callee) => calls.entry(callee).or_default().push(op),
-            None => {
-                otherwise_used.extend(op.attributes(rw).iter().filter_map(|(_, value)| value.as_symbol_ref()?.last()))
-            }
-        }
-    }
+    let callers = Callers::find(rw, root);
     let may_change = |function: &func::Func| {
         **function != root
             && (includes_public || function.visibility(rw) != Visibility::Public)
-            && function.symbol_name(rw).is_some_and(|name| !otherwise_used.contains(&name))
+            && callers.knows_all(rw, **function)
     };
     for function in root.walk(rw).filter_map(|op| op.cast(rw)).filter(may_change).collect::<Vec<func::Func>>() {
         let returns = returns(rw, *function);
@@ -32,7 +24,7 @@ pub(super) fn drop_results(rw: &mut Rewriter, root: Op, includes_public: bool) {
         if arguments.iter().any(Option::is_some) {
             rw.step("drop_equivalent_results", |rw| {
                 shrink_function(rw, function, &returns, &arguments);
-                calls.get(&function).into_iter().flatten().for_each(|&call| shrink_call(rw, call, &arguments));
+                callers.of(*function).iter().for_each(|&call| shrink_call(rw, call, &arguments));
                 Some(())
             });
         }

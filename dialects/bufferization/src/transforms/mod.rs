@@ -1,8 +1,11 @@
 //! The passes of this crate.
 
+mod callers;
 mod empty_tensors;
 mod equivalent_results;
 mod hoisting;
+mod out_parameters;
+mod programs;
 
 pub use empty_tensors::eliminate_empty_tensors;
 use terrace_ir::{Op, Rewriter};
@@ -40,6 +43,19 @@ pub fn register_passes(registry: &mut PassRegistry) {
                 Ok(())
             }
         })
+        .on("builtin.module");
+    registry
+        .add_with_options("buffer-results-to-out-params", "Let callers provide the buffers of results", |given| {
+            let options = out_parameters::Options::read(given);
+            move |rw: &mut Rewriter, op: Op, _: &mut PassContext| out_parameters::convert_results(rw, op, options)
+        })
+        .on("builtin.module");
+    registry
+        .add(
+            "lower-ml-program",
+            "Turn the globals of ml_program into constants or buffers, and its functions into func",
+            |rw: &mut Rewriter, op: Op, _: &mut PassContext| programs::lower(rw, op),
+        )
         .on("builtin.module");
     registry
         .add(
