@@ -10,7 +10,7 @@ use terrace_runtime::{Layout, storage_size};
 pub(crate) const WORD: clif::Type = types::I64;
 /// Each 64 bits of a wide integer are a part, so this bounds the code for one op.
 const MAX_WIDTH: u32 = 1 << 14;
-/// Each lane of a vector is a part, too.
+/// Ops on vectors are emitted lane by lane at first, so this bounds their code.
 pub(crate) const MAX_LANES: usize = 1 << 12;
 
 /// The kinds of value that can be compiled. In memory, the parts of one follow each other.
@@ -18,7 +18,7 @@ pub(crate) const MAX_LANES: usize = 1 << 12;
 pub(crate) enum Repr {
     /// An integer has zeros above its width, and several words beyond 128 bits. A float that the machine lacks is its bits.
     Scalar(ScalarType),
-    /// This many numbers of one part each, in row-major order.
+    /// This many numbers in row-major order: 128 bits to a part if they are the machine's and fill those, or else one.
     Vector(ScalarType, usize),
     /// The extent, the data, and each number of the layout that this type leaves dynamic.
     MemRef(Type),
@@ -61,9 +61,23 @@ impl Repr {
             Self::Scalar(ScalarType::Int(width)) => smallvec![container(width)],
             Self::Scalar(ScalarType::Float(format)) => smallvec![float_container(format)],
             Self::Scalar(ScalarType::Complex(format)) => smallvec![float_container(format); 2],
-            Self::Vector(element, lanes) => smallvec![Self::Scalar(element).parts()[0]; lanes],
+            Self::Vector(element, lanes) => {
+                let lane = Self::Scalar(element).parts()[0];
+                let is_machine = lane.is_float() || matches!(element, ScalarType::Int(8 | 16 | 32 | 64));
+                let packed = lane.by(128 / lane.bits()).filter(|_| is_machine);
+                let part = packed.filter(|part| lanes.is_multiple_of(part.lane_count() as usize)).unwrap_or(lane);
+                smallvec![part; lanes / part.lane_count() as usize]
+            }
             Self::MemRef(ty) => smallvec![WORD; 2 + layout_words(ty).iter().filter(|&&word| word == DYNAMIC).count()],
             Self::UnrankedMemRef | Self::Function => smallvec![WORD],
+        }
+    }
+
+    /// Its parts, with one for each lane of a vector.
+    pub fn lanes(self) -> List<clif::Type> {
+        match self {
+            Self::Vector(element, lanes) => smallvec![Self::Scalar(element).parts()[0]; lanes],
+            _ => self.parts(),
         }
     }
 

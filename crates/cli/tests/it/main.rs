@@ -8,6 +8,8 @@ mod import;
 mod interpreter;
 mod language_server;
 mod loop_passes;
+#[cfg(feature = "jit")]
+mod packed_vectors;
 #[cfg(all(feature = "jit", target_os = "linux"))]
 mod shared_libraries;
 #[cfg(unix)]

@@ -4,6 +4,7 @@ mod calls;
 mod control;
 mod foreign;
 mod memref;
+mod parallel;
 mod print;
 mod scalar;
 mod services;
@@ -21,18 +22,19 @@ use terrace_interfaces::constant_value;
 use terrace_ir::{Diagnostic, Ir, List, Op, Value, op_tag};
 
 use crate::program::{Compiled, Program};
+use crate::repr::Repr;
 
 /// The machine values of one value, or of several in a row.
 type Parts = List<clif::Value>;
 
-/// Emits an op, and gives the parts of all its results. Only a terminator leaves the current block filled.
+/// Emits an op, and gives the parts, or the lanes, of all its results. Only a terminator leaves the current block filled.
 type Emit = fn(&mut Translator, Op) -> Compiled<Parts>;
 
 /// The name of an op, and how to emit it.
 struct Rule(&'static str, Emit);
 
 static RULES: LazyLock<FxHashMap<u64, Emit>> = LazyLock::new(|| {
-    let tables = [calls::RULES, control::RULES, print::RULES, structured::RULES, values::RULES]
+    let tables = [calls::RULES, control::RULES, parallel::RULES, print::RULES, structured::RULES, values::RULES]
         .into_iter()
         .chain(memref::RULES)
         .chain(vector::RULES);
@@ -45,6 +47,8 @@ pub(crate) struct Translator<'a, 'ir> {
     b: FunctionBuilder<'a>,
     /// The op that is being emitted.
     op: Op,
+    /// The number of the first machine value that it has made.
+    first_value: u32,
     process: clif::Value,
     /// The parameters of the function, after the process.
     parameters: Parts,
@@ -54,6 +58,8 @@ pub(crate) struct Translator<'a, 'ir> {
     exit: Option<clif::Block>,
     failure: services::FailureBlocks,
     allocations: memref::Allocations,
+    /// Whether the function is the body of a parallel loop.
+    is_task: bool,
 }
 
 impl<'a, 'ir> Translator<'a, 'ir> {
@@ -68,6 +74,7 @@ impl<'a, 'ir> Translator<'a, 'ir> {
             program,
             b,
             op: function,
+            first_value: 0,
             process,
             parameters,
             values,
@@ -75,6 +82,7 @@ impl<'a, 'ir> Translator<'a, 'ir> {
             exit: None,
             failure,
             allocations,
+            is_task: false,
         }
     }
 
@@ -86,7 +94,7 @@ impl<'a, 'ir> Translator<'a, 'ir> {
 
     fn emit(&mut self, op: Op) -> Compiled {
         let ir = self.ir;
-        self.op = op;
+        (self.op, self.first_value) = (op, self.b.func.dfg.num_values() as u32);
         self.program.check_types(op, &op.result_types(ir))?;
         let constant = op.iter_results(ir).next().and_then(|result| constant_value(ir, result));
         let parts = match (RULES.get(&op.def(ir).tag()), constant) {
@@ -97,6 +105,7 @@ impl<'a, 'ir> Translator<'a, 'ir> {
             }
             (None, None) => self.scalar_op(op, &op.operand_types(ir), &op.result_types(ir), &self.operands(op))?,
         };
+        let parts = self.packed(op.iter_results(ir).map(|result| Repr::known(result.ty(ir))), &parts);
         self.define(&op.results(ir), &parts);
         if self.program.is_initializing && op.parent_op(ir).is_some_and(|parent| parent.symbol_name(ir).is_some()) {
             self.release_constants(op);

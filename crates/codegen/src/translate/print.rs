@@ -24,7 +24,7 @@ fn print(t: &mut Translator, op: Op) -> Compiled<Parts> {
 
 /// `( ( 1, 2 ), ( 3, 4 ) )`. The lanes wait in the frame, so that they are not all live across each call.
 fn print_vector(t: &mut Translator, vector: Value, trailing_text: &str) {
-    let (lanes, shape) = (t.parts(vector), shape_of(t.ir, vector));
+    let (lanes, shape) = (t.lanes(vector), shape_of(t.ir, vector));
     let (number, depth) = (number_kind(vector.ty(t.ir).element_or_self()), shape.len().max(1));
     let (buffer, ty) = (t.spill(&lanes), t.type_of(lanes[0]));
     let separators = Layout::row_major(shape).indices().skip(1).map(|next| {

@@ -1,4 +1,4 @@
-//! The loops and conditionals of `scf`. Parallel loops run their iterations in order.
+//! The sequential loops and the conditionals of `scf`.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
@@ -10,13 +10,11 @@ use terrace_runtime::native::Service;
 use super::control::{block_arguments, leave_region};
 use super::{Parts, Rule, Translator};
 use crate::program::Compiled;
-use crate::repr::{Repr, parts_of};
+use crate::repr::parts_of;
 
 pub(super) static RULES: &[Rule] = &[
     Rule(scf::For::NAME, counted_loop),
     Rule(scf::While::NAME, while_loop),
-    Rule(scf::Parallel::NAME, parallel),
-    Rule(scf::Forall::NAME, forall),
     Rule(scf::If::NAME, conditional),
     Rule(scf::IndexSwitch::NAME, index_switch),
     Rule(scf::ExecuteRegion::NAME, |t, op| t.region(op.region(t.ir, 0), &[], &op.result_types(t.ir))),
@@ -28,19 +26,21 @@ pub(super) static RULES: &[Rule] = &[
 ];
 
 /// Emits one iteration. It is given the counts and then the carried values, and gives the next carried values.
-type Body<'a> = &'a mut dyn FnMut(&mut Translator, &[clif::Value]) -> Compiled<Parts>;
+pub(super) type Body<'a> = &'a mut dyn FnMut(&mut Translator, &[clif::Value]) -> Compiled<Parts>;
 
 /// The values that an integer of `width` bits takes in a loop.
 #[derive(Clone, Copy)]
 struct Counter {
-    bounds: LoopBounds,
+    /// The lower and the upper bound, and the step.
+    bounds: [clif::Value; 3],
+    known_step: Option<i64>,
     width: u32,
     is_unsigned: bool,
 }
 
 impl Counter {
-    fn of_index(bounds: LoopBounds) -> Self {
-        Self { bounds, width: 64, is_unsigned: false }
+    fn of_index(t: &mut Translator, bounds: LoopBounds) -> Self {
+        Self { bounds: t.bounds(bounds), known_step: bounds.step.constant_int(t.ir), width: 64, is_unsigned: false }
     }
 
     fn is_below(self, t: &mut Translator, a: clif::Value, b: clif::Value) -> clif::Value {
@@ -53,11 +53,8 @@ impl Counter {
 
     /// Emits the loop, with its test at the bottom. It ends rather than let the count wrap around.
     fn emit(self, t: &mut Translator, carried: &[clif::Value], body: Body) -> Compiled<Parts> {
-        let [lower, upper, step] = [self.bounds.lower, self.bounds.upper, self.bounds.step].map(|bound| match bound {
-            Folded::Value(value) => t.value(value),
-            Folded::Constant(constant) => t.word(constant.as_i64().unwrap_or(0)),
-        });
-        let (first, known_step) = ([&[lower], carried].concat(), self.bounds.step.constant_int(t.ir));
+        let ([lower, upper, step], known_step) = (self.bounds, self.known_step);
+        let first = [&[lower], carried].concat();
         let types: List<_> = first.iter().map(|&value| t.type_of(value)).collect();
         let (start, head, done) = (t.b.create_block(), t.block_with(&types), t.block_with(&types[1..]));
         let runs = self.is_below(t, lower, upper);
@@ -94,10 +91,37 @@ impl Counter {
     }
 }
 
+impl Translator<'_, '_> {
+    /// The lower and the upper bound, and the step.
+    pub(super) fn bounds(&mut self, bounds: LoopBounds) -> [clif::Value; 3] {
+        [bounds.lower, bounds.upper, bounds.step].map(|bound| match bound {
+            Folded::Value(value) => self.value(value),
+            Folded::Constant(constant) => self.word(constant.as_i64().unwrap_or(0)),
+        })
+    }
+}
+
+/// Emits a loop over the words from `begin` up to `end`.
+pub(super) fn count(
+    t: &mut Translator,
+    begin: clif::Value,
+    end: clif::Value,
+    carried: &[clif::Value],
+    body: Body,
+) -> Compiled<Parts> {
+    Counter { bounds: [begin, end, t.word(1)], known_step: Some(1), width: 64, is_unsigned: true }
+        .emit(t, carried, body)
+}
+
 /// Emits a loop for each of `bounds`, the last innermost.
-fn loop_nest(t: &mut Translator, bounds: &[LoopBounds], carried: &[clif::Value], body: Body) -> Compiled<Parts> {
+pub(super) fn loop_nest(
+    t: &mut Translator,
+    bounds: &[LoopBounds],
+    carried: &[clif::Value],
+    body: Body,
+) -> Compiled<Parts> {
     let Some((&outermost, inner)) = bounds.split_first() else { return body(t, carried) };
-    Counter::of_index(outermost).emit(t, carried, &mut |t, outer| {
+    Counter::of_index(t, outermost).emit(t, carried, &mut |t, outer| {
         loop_nest(t, inner, &outer[1..], &mut |t, inner| body(t, &[&outer[..1], inner].concat()))
     })
 }
@@ -106,7 +130,7 @@ fn counted_loop(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, scf::For::wrap(op));
     let width = op.step(ir).ty(ir).constant_width().filter(|&width| width <= 128);
     let width = width.ok_or_else(|| t.unsupported("a loop counts with 128 bits at most"))?;
-    let counter = Counter { bounds: op.bounds(ir), width, is_unsigned: op.unsigned_cmp(ir) };
+    let counter = Counter { width, is_unsigned: op.unsigned_cmp(ir), ..Counter::of_index(t, op.bounds(ir)) };
     counter.emit(t, &t.all_parts(&op.init_args(ir)), &mut |t, arguments| {
         t.region(op.region(ir), arguments, &op.result_types(ir))
     })
@@ -125,26 +149,6 @@ fn while_loop(t: &mut Translator, op: Op) -> Compiled<Parts> {
     t.jump(head, &next);
     t.enter(done);
     Ok(passed)
-}
-
-fn parallel(t: &mut Translator, op: Op) -> Compiled<Parts> {
-    let (ir, op) = (t.ir, scf::Parallel::wrap(op));
-    let (bounds, results) = (op.bounds(ir), op.result_types(ir));
-    loop_nest(t, &bounds, &t.all_parts(&op.init_vals(ir)), &mut |t, arguments| {
-        let (counts, totals) = arguments.split_at(bounds.len());
-        let (terms, mut next) = (t.region(op.region(ir), counts, &results)?, Parts::new());
-        for (reduction, &ty) in op.terminator(ir).reductions(ir).into_iter().zip(&results) {
-            let own = next.len()..next.len() + Repr::known(ty).parts().len();
-            next.extend(t.region(reduction, &[&totals[own.clone()], &terms[own]].concat(), &[ty])?);
-        }
-        Ok(next)
-    })
-}
-
-/// Shared outputs are tensors, and so have been refused.
-fn forall(t: &mut Translator, op: Op) -> Compiled<Parts> {
-    let (ir, op) = (t.ir, scf::Forall::wrap(op));
-    loop_nest(t, &op.bounds(ir), &[], &mut |t, counts| t.region(op.region(ir), counts, &[]))
 }
 
 /// Emits each region of the current op from its block on, and joins them.

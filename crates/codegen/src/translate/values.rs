@@ -34,15 +34,16 @@ pub(super) const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
 pub(super) const CONSTANT_MEMORY: MemFlagsData = MemFlagsData::trusted().with_readonly();
 
 fn select(t: &mut Translator, op: Op) -> Compiled<Parts> {
-    let [condition, if_true, if_false] = [0, 1, 2].map(|position| t.parts(op.operand(t.ir, position)));
-    // A condition that is a vector has a part for each lane.
+    let is_by_lane = op.operand(t.ir, 0).ty(t.ir).is_vector();
+    let operands = [0, 1, 2].map(|position| op.operand(t.ir, position));
+    let [condition, if_true, if_false] = operands.map(|value| if is_by_lane { t.lanes(value) } else { t.parts(value) });
     let pairs = if_true.iter().zip(&if_false).zip(condition.iter().cycle());
     Ok(pairs.map(|((&a, &b), &condition)| t.choose(condition, a, b)).collect())
 }
 
 fn bitcast(t: &mut Translator, op: Op) -> Compiled<Parts> {
-    let targets = Repr::known(op.result(t.ir, 0).ty(t.ir)).parts();
-    Ok(t.operands(op).into_iter().zip(targets).map(|(part, target)| t.reinterpret(target, part)).collect())
+    let targets = Repr::known(op.result(t.ir, 0).ty(t.ir)).lanes();
+    Ok(t.operand_lanes(op).into_iter().zip(targets).map(|(part, target)| t.reinterpret(target, part)).collect())
 }
 
 impl Translator<'_, '_> {
@@ -102,6 +103,10 @@ impl Translator<'_, '_> {
         match ty {
             types::F32 => self.b.ins().f32const(Ieee32::with_bits(bits as u32)),
             types::F64 => self.b.ins().f64const(Ieee64::with_bits(bits as u64)),
+            _ if ty.is_vector() => {
+                let constant = self.b.func.dfg.constants.insert(bits.to_le_bytes()[..].into());
+                self.b.ins().vconst(ty, constant)
+            }
             types::I128 => {
                 let (low, high) = (self.word(bits as i64), self.word((bits >> 64) as i64));
                 self.b.ins().iconcat(low, high)
@@ -119,7 +124,7 @@ impl Translator<'_, '_> {
             let (mut bytes, layout) = (vec![0; repr.size()], Layout::row_major(ty.shape().unwrap_or_default()));
             place_elements(constant, &layout, element.size(), &mut bytes, 0)
                 .map_err(|error| self.op.error(self.ir, error))?;
-            return Ok(self.encoded_constant(&bytes, repr));
+            return Ok(self.constants(&bytes, &repr.parts()));
         }
         let unknown = || self.unsupported(format!("its constant of type '{ty}' is not known"));
         let (ty, scalar) = ScalarType::of(ty).zip(constant_scalar(constant)).ok_or_else(unknown)?;
@@ -129,12 +134,11 @@ impl Translator<'_, '_> {
     pub(super) fn scalar_constant(&mut self, scalar: &Scalar, ty: ScalarType) -> Parts {
         let mut bytes = vec![0; ty.size()];
         ty.write(scalar, &mut bytes);
-        self.encoded_constant(&bytes, Repr::Scalar(ty))
+        self.constants(&bytes, &Repr::Scalar(ty).parts())
     }
 
-    /// The value that has these bytes in memory.
-    fn encoded_constant(&mut self, bytes: &[u8], repr: Repr) -> Parts {
-        let parts = repr.parts();
+    /// The parts, all of one type, that have these bytes in memory.
+    pub(super) fn constants(&mut self, bytes: &[u8], parts: &[clif::Type]) -> Parts {
         let bits = bytes
             .chunks(parts[0].bytes() as usize)
             .map(|part| part.iter().rev().fold(0, |bits, &byte| bits << 8 | i128::from(byte)));
@@ -156,6 +160,7 @@ impl Translator<'_, '_> {
         match repr {
             Repr::Scalar(ScalarType::Int(width)) if width <= 128 => parts[0] = self.normalize(parts[0], width),
             Repr::Scalar(ScalarType::Float(format)) => parts[0] = self.normalize(parts[0], format.width()),
+            Repr::Vector(..) if self.type_of(parts[0]).is_vector() => {}
             Repr::Vector(element, _) => {
                 parts.iter_mut().for_each(|lane| *lane = self.make_valid(Repr::Scalar(element), smallvec![*lane])[0]);
             }

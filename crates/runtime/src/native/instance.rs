@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::num::NonZeroUsize;
+use std::sync::Mutex;
 
 use corosensei::stack::{DefaultStack, Stack};
 use memmap2::{Mmap, MmapMut};
@@ -26,6 +27,7 @@ pub struct Instance {
     heap: Heap,
     stack: DefaultStack,
     pool: Pool,
+    worker_heaps: Vec<Mutex<Heap>>,
     arguments: Arguments,
 }
 
@@ -62,6 +64,8 @@ impl Instance {
             DefaultStack::new(Pool::STACK_SIZE).map_err(|error| format!("cannot get a stack to run on: {error}"))?;
         let code = code.make_exec().map_err(no_memory)?;
         make_visible(&code);
+        let pool = Pool::new(threads);
+        let worker_heaps = (0..pool.threads()).map(|_| Mutex::default()).collect();
         Ok(Self {
             image,
             _code: code,
@@ -69,7 +73,8 @@ impl Instance {
             globals,
             heap,
             stack,
-            pool: Pool::new(threads),
+            pool,
+            worker_heaps,
             arguments: Arguments::default(),
         })
     }
@@ -122,8 +127,8 @@ impl Instance {
         semantics: Semantics,
         out: &mut dyn Write,
     ) -> Result<(), Failure> {
-        let Self { image, addresses, globals, pool, .. } = self;
-        let program = Program { services: &image.services, addresses, globals, pool, semantics };
+        let Self { image, addresses, globals, pool, worker_heaps, .. } = self;
+        let program = Program { services: &image.services, addresses, globals, pool, worker_heaps, semantics };
         let mut process = Process::new(&program, &mut self.heap, out, self.stack.limit().get() + STACK_RESERVE);
         // SAFETY: the caller's promise. The code checks its accesses and its stack, unless the user chose otherwise.
         corosensei::on_stack(&mut self.stack, || unsafe {

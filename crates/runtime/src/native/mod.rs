@@ -17,6 +17,7 @@ mod image;
 mod instance;
 mod process;
 mod service;
+mod tasks;
 
 pub use descriptor::DescriptorWord;
 pub use heap::Extent;
@@ -25,5 +26,6 @@ pub use image::{Address, Global, Image, Initializer, Passing, SharedBytes, Signa
 pub use instance::Instance;
 pub use process::{Failure, Process, Semantics, serve};
 pub use service::Service;
+pub use tasks::{MOST_TASKS, WORK_OF_A_TASK};
 
 pub use crate::Lifetime;

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::mem::offset_of;
+use std::sync::Mutex;
 
 use super::heap::{Extent, NOWHERE};
 use super::{Heap, Service};
@@ -31,6 +32,8 @@ pub(super) struct Program<'a> {
     pub addresses: &'a [usize],
     pub globals: &'a [usize],
     pub pool: &'a Pool,
+    /// A heap for each thread of the pool, for what a task allocates.
+    pub worker_heaps: &'a [Mutex<Heap>],
     pub semantics: Semantics<'a>,
 }
 
@@ -46,6 +49,8 @@ pub struct Process<'a> {
     out: &'a mut dyn Write,
     /// Whether C code ran since the last output, and so may have output of its own waiting.
     after_foreign_call: bool,
+    /// Whether it runs a task beside others.
+    pub(super) is_worker: bool,
     pub(super) failure: Option<Failure>,
 }
 
@@ -67,7 +72,18 @@ impl<'a> Process<'a> {
         stack_limit: usize,
     ) -> Self {
         let (globals, addresses, nowhere) = (program.globals.as_ptr(), program.addresses.as_ptr(), &NOWHERE);
-        Self { stack_limit, globals, addresses, nowhere, program, heap, out, after_foreign_call: false, failure: None }
+        Self {
+            stack_limit,
+            globals,
+            addresses,
+            nowhere,
+            program,
+            heap,
+            out,
+            after_foreign_call: false,
+            is_worker: false,
+            failure: None,
+        }
     }
 
     /// The threads that it may use.

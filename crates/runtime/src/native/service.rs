@@ -5,7 +5,7 @@ use std::io;
 use terrace_numeric::{ApFloat, ApInt, FloatFormat};
 
 use super::descriptor::Descriptor;
-use super::{Extent, Lifetime, Process};
+use super::{Extent, Lifetime, Process, tasks};
 use crate::{Argument, Layout, NumberKind, Parameter, Utility};
 
 /// One place where compiled code calls the runtime. Each says what its words hold before, and after `→`.
@@ -56,6 +56,8 @@ pub enum Service {
     BeforeForeignCall,
     /// Dividend, divisor, of 128 bits each and signed if so said → quotient, remainder; zeros if there are none.
     DivideWide(bool),
+    /// Function, environment, iterations → tasks: runs a parallel loop whose iterations are each this much work.
+    Parallel(u64),
     /// Three floats, packed → `a * b + c`, rounded once.
     MultiplyAdd(FloatFormat),
     /// Operands → results, of the op that has this number among the [`Semantics`](super::Semantics).
@@ -81,6 +83,11 @@ impl Service {
             Self::LeaveScope => process.heap.leave_scope(words[0] as usize),
             Self::BeforeForeignCall => process.hand_output_over().map_err(output_failure)?,
             Self::DivideWide(signed) => divide_wide(*signed, as_bytes(words)),
+            // SAFETY: the caller's promise.
+            Self::Parallel(work) => unsafe {
+                let function = std::mem::transmute::<usize, tasks::Task>(words[0] as usize);
+                words[0] = tasks::run(process, function, words[1] as usize, words[2] as u64, *work) as i64;
+            },
             Self::MultiplyAdd(format) => multiply_add(*format, as_bytes(words)),
             Self::Semantics(op) => (process.program.semantics)(*op, as_bytes(words))?,
             // SAFETY: the caller's promise.

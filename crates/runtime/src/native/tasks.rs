@@ -4,8 +4,8 @@ use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::instance::STACK_RESERVE;
 use super::Process;
+use super::instance::STACK_RESERVE;
 use crate::Pool;
 
 /// The most tasks that a loop is cut into.
@@ -21,11 +21,18 @@ pub(super) type Task = unsafe extern "C" fn(&mut Process, usize, usize, u64, u64
 ///
 /// # Safety
 /// `function` is code of the running program that expects `environment`, and that frees only what it allocates.
-pub(super) unsafe fn run(process: &mut Process, function: Task, environment: usize, iterations: u64, work: u64) -> usize {
+pub(super) unsafe fn run(
+    process: &mut Process,
+    function: Task,
+    environment: usize,
+    iterations: u64,
+    work: u64,
+) -> usize {
     let tasks = (iterations.saturating_mul(work) / WORK_OF_A_TASK).min(iterations).clamp(1, MOST_TASKS as u64) as usize;
     let start = |task: usize| (u128::from(iterations) * task as u128 / tasks as u128) as u64;
     // SAFETY: the caller's promise.
-    let perform = |process: &mut Process, task| unsafe { function(process, environment, task, start(task), start(task + 1)) };
+    let perform =
+        |process: &mut Process, task| unsafe { function(process, environment, task, start(task), start(task + 1)) };
     if tasks == 1 || process.is_worker || process.pool().threads() == 1 {
         (0..tasks).find(|&task| perform(process, task));
         return tasks;
@@ -36,7 +43,8 @@ pub(super) unsafe fn run(process: &mut Process, function: Task, environment: usi
         if task > first_failed.load(Ordering::Relaxed) {
             return;
         }
-        let (mut heap, mut out) = (program.worker_heaps[worker].lock().unwrap_or_else(PoisonError::into_inner), io::sink());
+        let (mut heap, mut out) =
+            (program.worker_heaps[worker].lock().unwrap_or_else(PoisonError::into_inner), io::sink());
         // A worker's stack is all but empty here.
         let here = std::ptr::from_ref(&task) as usize;
         let limit = if worker == 0 { own_limit } else { here - (Pool::STACK_SIZE - STACK_RESERVE) };

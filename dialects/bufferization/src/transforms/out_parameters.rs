@@ -5,7 +5,6 @@ use terrace_dialects_core::memref;
 use terrace_dialects_core::shaped::cast_to;
 use terrace_interfaces::{Function, Side};
 use terrace_ir::{Attribute, Diagnostic, FunctionType, Ir, List, Name, Op, OpState, Rewriter, Type, Value, Visibility};
-use terrace_passes::PassOptions;
 
 use super::callers::Callers;
 use crate::one_shot::calls::returns;
@@ -22,7 +21,7 @@ pub(super) struct Options {
 }
 
 impl Options {
-    pub fn read(given: &mut PassOptions) -> Self {
+    pub fn read(given: &mut terrace_passes::Options) -> Self {
         Self {
             marks: given.get("add-result-attr", false, "Mark each new argument with 'bufferize.result'"),
             hoists: given.get("hoist-static-allocs", false, "Use the argument in place of a returned allocation"),

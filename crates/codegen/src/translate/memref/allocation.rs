@@ -4,6 +4,7 @@ use cranelift_codegen::ir::{self as clif, InstBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 use terrace_dialects_core::memref::{self, allocated_layout};
+use terrace_dialects_core::scf;
 use terrace_interpreter::ScalarType;
 use terrace_ir::{AffineExpr, AffineExprKind, AffineOp, Attribute, Ir, Op, Region, Type, TypedOp, Value};
 use terrace_runtime::native::{Lifetime, Service};
@@ -28,7 +29,7 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 /// What is known about the allocations of one function.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::translate) struct Allocations {
     /// With whether it can be written.
     whole_and_live: FxHashMap<Value, bool>,
@@ -37,6 +38,12 @@ pub(in crate::translate) struct Allocations {
 }
 
 impl Allocations {
+    /// What holds in another function that runs meanwhile, and is given `values`.
+    pub fn for_task(&self, values: &[Value]) -> Self {
+        let known = values.iter().filter_map(|&value| Some((value, *self.whole_and_live.get(&value)?)));
+        Self { whole_and_live: known.collect(), ..Self::default() }
+    }
+
     /// Records that all elements of `memref` are in live memory wherever it is used.
     pub(super) fn note_whole_and_live(&mut self, memref: Value, is_writable: bool) {
         self.whole_and_live.insert(memref, is_writable);
@@ -77,13 +84,15 @@ fn is_only_accessed(ir: &Ir, memref: Value) -> bool {
         .all(|one| one.op().is::<memref::Load>(ir) || (one.op().is::<memref::Store>(ir) && one.position() == 1))
 }
 
-/// The `alloca` ops whose memory ends with `scope`. That of a loop lasts as long, as it does upstream.
+/// The `alloca` ops whose memory ends with `scope`. That of a sequential loop lasts as long, as it does upstream.
 fn allocas(ir: &Ir, scope: Op) -> Vec<Op> {
     let (mut found, mut walk) = (Vec::new(), scope.walk(ir));
     while let Some(op) = walk.next() {
         if op.is::<memref::Alloca>(ir) {
             found.push(op);
-        } else if op != scope && op.is::<memref::AllocaScope>(ir) {
+        } else if op != scope
+            && (op.is::<memref::AllocaScope>(ir) || op.is::<scf::Parallel>(ir) || op.is::<scf::Forall>(ir))
+        {
             walk.skip_nested();
         }
     }

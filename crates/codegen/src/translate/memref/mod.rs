@@ -4,6 +4,7 @@ mod access;
 mod allocation;
 mod atomic;
 mod globals;
+mod rows;
 mod vectors;
 mod views;
 

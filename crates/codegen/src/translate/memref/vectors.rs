@@ -8,9 +8,9 @@ use terrace_dialects_structured::vector::{
 };
 use terrace_ir::{Op, Type, TypedOp, Value};
 use terrace_runtime::Layout;
-use terrace_runtime::native::Service;
 
 use super::access::Access;
+use super::rows::{Window, access_rows};
 use super::{MemRef, Parts, Rule, Translator, element_repr, element_size};
 use crate::program::Compiled;
 use crate::repr::WORD;
@@ -19,16 +19,16 @@ use crate::translate::vector::{Flag, Flags, result_shape, shape_of};
 pub(super) const RULES: &[Rule] = &[
     Rule(Load::NAME, load),
     Rule(Store::NAME, store),
-    Rule(MaskedLoad::NAME, |t, op| Ok(partial(t, op)?.read(t, &t.parts(last_operand(t, op))))),
-    Rule(ExpandLoad::NAME, |t, op| Ok(partial(t, op)?.read(t, &t.parts(last_operand(t, op))))),
-    Rule(Gather::NAME, |t, op| Ok(indexed(t, op)?.read(t, &t.parts(last_operand(t, op))))),
+    Rule(MaskedLoad::NAME, |t, op| Ok(partial(t, op)?.read(t, Some(last_operand(t, op))))),
+    Rule(ExpandLoad::NAME, |t, op| Ok(partial(t, op)?.read(t, Some(last_operand(t, op))))),
+    Rule(Gather::NAME, |t, op| Ok(indexed(t, op)?.read(t, Some(last_operand(t, op))))),
     Rule(MaskedStore::NAME, |t, op| Ok(partial(t, op)?.write(t, last_operand(t, op)))),
     Rule(CompressStore::NAME, |t, op| Ok(partial(t, op)?.write(t, last_operand(t, op)))),
     Rule(Scatter::NAME, |t, op| Ok(indexed(t, op)?.write(t, last_operand(t, op)))),
     Rule(TransferRead::NAME, transfer_read),
     Rule(TransferWrite::NAME, |t, op| {
         let op = Transfer::Write(TransferWrite::wrap(op));
-        Ok(transfer(t, op)?.write(t, op.vector(t.ir)))
+        access_rows(t, Window::of_transfer(t, op), Access::Write, &|t| Ok(transfer(t, op)?.write(t, op.vector(t.ir))))
     }),
     Rule(TypeCast::NAME, type_cast),
 ];
@@ -41,6 +41,8 @@ struct Accesses {
     start: clif::Value,
     /// The position of each, and whether it is accessed.
     elements: Vec<(clif::Value, Flag)>,
+    /// Whether elements after the first may lie outside the allocation, and are then poison.
+    may_overread: bool,
 }
 
 impl Accesses {
@@ -53,7 +55,13 @@ impl Accesses {
             return Err(t.unsupported(format!("there is no native code for it between '{ty}' and '{vector}'")));
         }
         let memref = t.memref(base);
-        Ok(Self { ty, start: t.position(&memref, &t.all_parts(indices)), memref, elements: Vec::new() })
+        Ok(Self {
+            ty,
+            start: t.position(&memref, &t.all_parts(indices)),
+            memref,
+            elements: Vec::new(),
+            may_overread: false,
+        })
     }
 
     /// Adds a box whose dimensions run along the last ones of the buffer. Any others continue its outermost rows.
@@ -79,18 +87,30 @@ impl Accesses {
     /// The address of each element, after a check that those which are accessed are in live memory.
     fn addresses(&self, t: &mut Translator, access: Access) -> Parts {
         let size = element_size(self.ty);
-        let scratch = self.elements.iter().any(|element| element.1.is_some()).then(|| t.stack_buffer(size));
+        let overreads = self.may_overread && t.program.checked;
+        let scratch =
+            (overreads || self.elements.iter().any(|element| element.1.is_some())).then(|| t.stack_buffer(size));
+        if let Some(scratch) = scratch.filter(|_| overreads) {
+            let zeros = t.poison(element_repr(self.ty));
+            t.store_parts(&zeros, scratch);
+        }
         let (mut addresses, mut any_outside) = (Parts::new(), t.int(types::I8, 0));
         let bounds = t.extent_bounds(self.memref.extent, access);
         for &(position, runs) in &self.elements {
             let bytes = t.b.ins().imul_imm_u(position, size as i64);
-            let address = t.b.ins().iadd(self.memref.data, bytes);
-            if t.program.checked {
-                let is_outside = t.is_outside(bounds, address, size);
-                let fails = t.both(runs, Some(is_outside)).unwrap_or(is_outside);
-                any_outside = t.b.ins().bor(any_outside, fails);
+            let mut address = t.b.ins().iadd(self.memref.data, bytes);
+            let elsewhere = scratch.unwrap_or(address);
+            match t.program.checked.then(|| t.is_outside(bounds, address, size)) {
+                Some(is_outside) if overreads && !addresses.is_empty() => {
+                    address = t.choose(is_outside, elsewhere, address)
+                }
+                Some(is_outside) => {
+                    let fails = t.both(runs, Some(is_outside)).unwrap_or(is_outside);
+                    any_outside = t.b.ins().bor(any_outside, fails);
+                }
+                None => {}
             }
-            addresses.push(t.if_running(runs, address, scratch.unwrap_or(address)));
+            addresses.push(t.if_running(runs, address, elsewhere));
         }
         if t.program.checked {
             t.fail_if(any_outside, access.failure(), &[self.memref.extent]);
@@ -99,10 +119,11 @@ impl Accesses {
     }
 
     /// Lanes that are not accessed are those of `otherwise`, which repeats.
-    fn read(&self, t: &mut Translator, otherwise: &[clif::Value]) -> Parts {
+    fn read(&self, t: &mut Translator, otherwise: Option<Value>) -> Parts {
+        let otherwise = otherwise.map(|value| t.lanes(value)).unwrap_or_default();
         let (repr, mut lanes) = (element_repr(self.ty), Parts::new());
         for (address, &(_, runs)) in self.addresses(t, Access::Read).into_iter().zip(&self.elements) {
-            let loaded = t.load_parts(&repr.parts(), address, 0);
+            let loaded = t.load_parts(&repr.lanes(), address, 0);
             for lane in t.make_valid(repr, loaded) {
                 lanes.push(runs.map_or(lane, |runs| t.choose(runs, lane, otherwise[lanes.len() % otherwise.len()])));
             }
@@ -112,7 +133,7 @@ impl Accesses {
 
     /// Gives the results of a store, which are none.
     fn write(&self, t: &mut Translator, vector: Value) -> Parts {
-        let lanes = t.parts(vector);
+        let lanes = t.lanes(vector);
         for (address, element) in
             self.addresses(t, Access::Write).into_iter().zip(lanes.chunks(lanes.len() / self.elements.len()))
         {
@@ -134,12 +155,18 @@ fn whole(t: &mut Translator, base: Value, indices: &[Value], vector: Value) -> C
 
 fn load(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, Load::wrap(op));
-    Ok(whole(t, op.base(ir), &op.indices(ir), op.result(ir))?.read(t, &[]))
+    let (base, indices, vector) = (op.base(ir), op.indices(ir), op.result(ir));
+    access_rows(t, Window::trailing(t, base, &indices, vector), Access::Read, &|t| {
+        Ok(Accesses { may_overread: true, ..whole(t, base, &indices, vector)? }.read(t, None))
+    })
 }
 
 fn store(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, Store::wrap(op));
-    Ok(whole(t, op.base(ir), &op.indices(ir), op.value_to_store(ir))?.write(t, op.value_to_store(ir)))
+    let (base, indices, vector) = (op.base(ir), op.indices(ir), op.value_to_store(ir));
+    access_rows(t, Window::trailing(t, base, &indices, vector), Access::Write, &|t| {
+        Ok(whole(t, base, &indices, vector)?.write(t, vector))
+    })
 }
 
 /// Of a masked, expanding or compressing access.
@@ -156,7 +183,7 @@ fn partial(t: &mut Translator, op: Op) -> Compiled<Accesses> {
         return Err(t.unsupported("there is no native code for it on a vector of several dimensions"));
     }
     let mut position = accesses.start;
-    for runs in t.parts(mask) {
+    for runs in t.lanes(mask) {
         accesses.elements.push((position, Some(runs)));
         let count = t.resize(runs, WORD);
         position = accesses.advance(t, position, count);
@@ -170,7 +197,7 @@ fn indexed(t: &mut Translator, op: Op) -> Compiled<Accesses> {
     let [distances, mask, vector] = [2, 3, 4].map(|group| op.operand_group(ir, group)[0]);
     let mut accesses = Accesses::new(t, op.operand(ir, 0), &op.operand_group(ir, 1), vector)?;
     let (width, outer) = (distances.ty(ir).element_or_self().constant_width().unwrap_or(64), t.outer_flags());
-    for (lane, (distance, runs)) in t.parts(distances).into_iter().zip(t.parts(mask)).enumerate() {
+    for (lane, (distance, runs)) in t.lanes(distances).into_iter().zip(t.lanes(mask)).enumerate() {
         let distance = t.sign_extend(distance, width, WORD);
         let distance = t.resize(distance, WORD);
         let element = (accesses.advance(t, accesses.start, distance), t.both(Some(runs), outer.get(lane)));
@@ -187,13 +214,12 @@ fn mask_lanes(t: &Translator, op: Transfer) -> Layout {
     Layout { offset: 0, sizes: shape.into(), strides: along.iter().map(|dim| dim.map_or(0, stride)).collect() }
 }
 
-/// The elements that are neither masked off nor stick out. It fails if one does so where it was promised not to.
+/// The elements that are neither masked off nor stick out. A promise that none does is trusted, as upstream trusts it.
 fn transfer(t: &mut Translator, op: Transfer) -> Compiled<Accesses> {
     let ir = t.ir;
     let mut accesses = Accesses::new(t, op.base(ir), &op.indices(ir), op.vector(ir))?;
     let (along, promised, start) = (op.base_dims(ir), op.in_bounds_flags(ir), t.all_parts(&op.indices(ir)));
     let (in_mask, own, outer) = (mask_lanes(t, op), t.flags(op.mask(ir)), t.outer_flags());
-    let mut any_outside = t.int(types::I8, 0);
     for (offsets, flag) in in_mask.indices().zip(in_mask.positions()) {
         let (mut indices, mut runs) = (start.clone(), t.both(own.get(flag as usize), outer.get(flag as usize)));
         for (at, dim) in along.iter().enumerate().filter_map(|(at, dim)| Some((at, (*dim)?))) {
@@ -203,28 +229,18 @@ fn transfer(t: &mut Translator, op: Transfer) -> Compiled<Accesses> {
                 runs = t.both(runs, Some(is_inside));
             }
         }
-        for (&index, &size) in indices.iter().zip(&accesses.memref.sizes) {
-            let is_outside = t.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, size);
-            let fails = t.both(runs, Some(is_outside)).unwrap_or(is_outside);
-            any_outside = t.b.ins().bor(any_outside, fails);
-        }
         accesses.elements.push((t.position(&accesses.memref, &indices), runs));
-    }
-    if t.program.checked {
-        t.fail_if(
-            any_outside,
-            Service::Fail("is out of bounds in a dimension that it takes to be in bounds".into()),
-            &[],
-        );
     }
     Ok(accesses)
 }
 
 fn transfer_read(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, TransferRead::wrap(op));
-    let lanes = transfer(t, Transfer::Read(op))?.read(t, &t.parts(op.padding(ir)));
+    let lanes = access_rows(t, Window::of_transfer(t, Transfer::Read(op)), Access::Read, &|t| {
+        Ok(Accesses { may_overread: true, ..transfer(t, Transfer::Read(op))? }.read(t, Some(op.padding(ir))))
+    })?;
     let Some(other) = Mask::around(ir, op).and_then(|mask| mask.passthru(ir)) else { return Ok(lanes) };
-    let (other, flags) = (t.parts(other), t.outer_flags());
+    let (other, flags) = (t.lanes(other), t.outer_flags());
     let in_mask: Vec<i64> = mask_lanes(t, Transfer::Read(op)).positions().collect();
     let runs = |lane: usize| flags.get(in_mask[lane * in_mask.len() / lanes.len()] as usize);
     Ok((0..lanes.len()).map(|lane| t.if_running(runs(lane), lanes[lane], other[lane])).collect())

@@ -141,7 +141,8 @@ impl Nest<'_> {
     /// the address of the partial results, the trips of the outer dimensions, and the captured values.
     fn emit_task(&self, t: &mut Translator, outer: usize, captured: &[Value]) -> Compiled {
         let (ir, [environment, task, begin, end]) = (t.ir, [0, 1, 2, 3].map(|position| t.parameters[position]));
-        let (constants, passed): (List<Value>, List<Value>) = captured.iter().partition(|&&one| is_constant(ir, one));
+        let (constants, passed): (List<Value>, List<Value>) =
+            captured.iter().copied().partition(|&one| is_constant(ir, one));
         let types: List<Type> = passed.iter().map(|value| value.ty(ir)).collect();
         let loaded = t.load_parts(&[&vec![WORD; 1 + outer][..], &parts_of(&types)].concat(), environment, 0);
         t.define(&passed, &loaded[1 + outer..]);

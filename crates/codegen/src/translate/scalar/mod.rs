@@ -3,6 +3,7 @@
 //! A kernel sees integers with zeros above their width, and floats as `f32` or `f64`. It may give any integer or any
 //! float: what it gives is cut or rounded to the type of the result.
 
+mod complex;
 mod division;
 mod float;
 mod integer;
@@ -61,7 +62,8 @@ impl Translator<'_, '_> {
     ) -> Compiled<Parts> {
         let native =
             float::rounds_natively(self.ir, op).then(|| self.kernels(op.def(self.ir).tag(), types, results, operands));
-        native.flatten().map_or_else(|| self.call_semantics(op, types, results, operands), Ok)
+        let native = native.flatten().or_else(|| complex::emit(self, op, types, operands));
+        native.map_or_else(|| self.call_semantics(op, types, results, operands), Ok)
     }
 
     /// Computes what the op with the tag `tag` would, if it has kernels for these types.

@@ -64,7 +64,7 @@ fn accumulate(
     targets: &[usize],
     term: impl Fn(&mut Translator, usize) -> Compiled<clif::Value>,
 ) -> Compiled<Parts> {
-    let (mut sums, flags) = (t.parts(acc), t.outer_flags());
+    let (mut sums, flags) = (t.lanes(acc), t.outer_flags());
     for (iteration, &lane) in targets.iter().enumerate() {
         let term = term(t, iteration)?;
         let sum = combine(t, kind, sums[lane], term)?;
@@ -83,7 +83,7 @@ fn fused(t: &mut Translator, operands: [clif::Value; 3]) -> Compiled<clif::Value
 }
 
 fn fma(t: &mut Translator, op: Op) -> Compiled<Parts> {
-    let [a, b, c] = [0, 1, 2].map(|position| t.parts(op.operand(t.ir, position)));
+    let [a, b, c] = [0, 1, 2].map(|position| t.lanes(op.operand(t.ir, position)));
     (0..a.len()).map(|lane| fused(t, [a[lane], b[lane], c[lane]])).collect()
 }
 
@@ -91,13 +91,13 @@ fn fma(t: &mut Translator, op: Op) -> Compiled<Parts> {
 fn promote(t: &mut Translator, factor: Value) -> Compiled<Parts> {
     let (from, to) = (factor.ty(t.ir).element_or_self(), element(t));
     let tag = match (from.float_format(), to.float_format()) {
-        _ if from == to => return Ok(t.parts(factor)),
+        _ if from == to => return Ok(t.lanes(factor)),
         (Some(_), Some(_)) => arith::ExtF::TAG,
         (None, Some(_)) => arith::SIToFP::TAG,
         (None, None) => arith::ExtSI::TAG,
         (Some(_), None) => return Err(t.unsupported(format!("'{from}' cannot be promoted to '{to}'"))),
     };
-    t.parts(factor).into_iter().map(|lane| compute(t, tag, from, &[lane])).collect()
+    t.lanes(factor).into_iter().map(|lane| compute(t, tag, from, &[lane])).collect()
 }
 
 fn contract(t: &mut Translator, op: Op) -> Compiled<Parts> {
@@ -120,10 +120,10 @@ fn contract(t: &mut Translator, op: Op) -> Compiled<Parts> {
 
 fn outer_product(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, OuterProduct::wrap(op));
-    let (lhs, rhs, flags) = (t.parts(op.lhs(ir)), t.parts(op.rhs(ir)), t.outer_flags());
+    let (lhs, rhs, flags) = (t.lanes(op.lhs(ir)), t.lanes(op.rhs(ir)), t.outer_flags());
     let pairs = lhs.iter().flat_map(|&a| rhs.iter().map(move |&b| (a, b)));
     let Some(acc) = op.acc(ir) else { return pairs.map(|(a, b)| combine(t, CombiningKind::Mul, a, b)).collect() };
-    let (acc, is_fused) = (t.parts(acc), operation(t, op.kind(ir))? == AtomicRMWKind::Addf);
+    let (acc, is_fused) = (t.lanes(acc), operation(t, op.kind(ir))? == AtomicRMWKind::Addf);
     let merge = |(lane, (a, b)): (usize, _)| {
         let sum = if is_fused {
             fused(t, [a, b, acc[lane]])?
@@ -139,7 +139,7 @@ fn outer_product(t: &mut Translator, op: Op) -> Compiled<Parts> {
 /// Without an accumulator, it starts with the first lane that runs, and gives the neutral element if none does.
 fn reduction(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, Reduction::wrap(op));
-    let (lanes, kind) = (t.parts(op.vector(ir)), op.kind(ir));
+    let (lanes, kind) = (t.lanes(op.vector(ir)), op.kind(ir));
     if let Some(acc) = op.acc(ir) {
         return accumulate(t, kind, acc, &vec![0; lanes.len()], |_, lane| Ok(lanes[lane]));
     }
@@ -160,7 +160,7 @@ fn reduction(t: &mut Translator, op: Op) -> Compiled<Parts> {
 
 fn multi_reduction(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, MultiDimReduction::wrap(op));
-    let (lanes, is_reduced) = (t.parts(op.source(ir)), op.reduction_mask(ir));
+    let (lanes, is_reduced) = (t.lanes(op.source(ir)), op.reduction_mask(ir));
     let kept = (0..is_reduced.len()).filter(|&dim| !is_reduced[dim]);
     let targets = lanes_by_iteration(shape_of(ir, op.source(ir)), shape_of(ir, op.acc(ir)), kept);
     accumulate(t, op.kind(ir), op.acc(ir), &targets, |_, lane| Ok(lanes[lane]))
@@ -170,7 +170,7 @@ fn multi_reduction(t: &mut Translator, op: Op) -> Compiled<Parts> {
 fn scan(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, Scan::wrap(op));
     let (shape, along) = (shape_of(ir, op.source(ir)), op.reduction_dim(ir) as usize);
-    let (lanes, mut last, mut sums) = (t.parts(op.source(ir)), t.parts(op.initial_value(ir)), Parts::new());
+    let (lanes, mut last, mut sums) = (t.lanes(op.source(ir)), t.lanes(op.initial_value(ir)), Parts::new());
     let others: List<usize> = (0..shape.len()).filter(|&dim| dim != along).collect();
     let (layout, lines) =
         (Layout::row_major(shape), lanes_by_iteration(shape, shape_of(ir, op.initial_value(ir)), others));

@@ -1,6 +1,7 @@
-//! Vectors as scalar code: each lane is one part, in row-major order. The factor of scalable dimensions is 1.
+//! Ops on vectors, which are written lane by lane in row-major order and then packed. The factor of scalable dimensions is 1.
 
 mod arithmetic;
+mod packing;
 mod rearrange;
 
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -61,7 +62,7 @@ impl Translator<'_, '_> {
             types.iter().map(|&ty| if ty.is_vector() { ty.element_or_self() } else { ty }).collect()
         };
         let (input_elements, output_elements) = (elements(&inputs), elements(&outputs));
-        let operands: List<Parts> = op.iter_operands(ir).map(|operand| self.parts(operand)).collect();
+        let operands: List<Parts> = op.iter_operands(ir).map(|operand| self.lanes(operand)).collect();
         let mut results = vec![Parts::new(); outputs.len()];
         for lane in 0..shape.iter().product::<i64>() as usize {
             let own =
@@ -109,9 +110,10 @@ fn mask(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, Mask::wrap(op));
     let results = t.region(op.mask_region(ir), &[], &op.result_types(ir))?;
     let Some(other) = op.passthru(ir).filter(|_| op.masked_op(ir).is_none()) else { return Ok(results) };
-    let (flags, ty, other) = (t.parts(op.mask(ir)), other.ty(ir), t.parts(other));
+    let (flags, ty, other) = (t.lanes(op.mask(ir)), other.ty(ir), t.lanes(other));
     if op.result_types(ir)[..] != [ty] || flags.len() != other.len() {
         return Err(t.unsupported("its mask, its result and what it passes through differ in shape"));
     }
+    let results = t.unpacked(&results);
     Ok((0..results.len()).map(|lane| t.choose(flags[lane], results[lane], other[lane])).collect())
 }

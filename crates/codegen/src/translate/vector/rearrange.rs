@@ -1,4 +1,4 @@
-//! Ops that only move lanes. Unless a position is dynamic, they take no instructions.
+//! Ops that only move lanes. Packing makes shuffles of them.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use terrace_dialects_structured::vector::{
@@ -14,8 +14,8 @@ use crate::repr::{Repr, container};
 
 pub(super) const RULES: &[Rule] = &[
     Rule(ShapeCast::NAME, |t, op| Ok(t.operands(op))),
-    Rule(FromElements::NAME, |t, op| Ok(t.operands(op))),
-    Rule(ToElements::NAME, |t, op| Ok(t.operands(op))),
+    Rule(FromElements::NAME, |t, op| Ok(t.operand_lanes(op))),
+    Rule(ToElements::NAME, |t, op| Ok(t.operand_lanes(op))),
     Rule(Broadcast::NAME, broadcast),
     Rule(Transpose::NAME, transpose),
     Rule(Extract::NAME, extract),
@@ -36,11 +36,11 @@ pub(super) const RULES: &[Rule] = &[
     }),
     Rule(Shuffle::NAME, shuffle),
     Rule(Interleave::NAME, |t, op| {
-        let [even, odd] = [0, 1].map(|position| t.parts(op.operand(t.ir, position)));
+        let [even, odd] = [0, 1].map(|position| t.lanes(op.operand(t.ir, position)));
         Ok(even.into_iter().zip(odd).flat_map(<[clif::Value; 2]>::from).collect())
     }),
     Rule(Deinterleave::NAME, |t, op| {
-        let lanes = t.operands(op);
+        let lanes = t.operand_lanes(op);
         Ok(lanes.iter().step_by(2).chain(lanes[1..].iter().step_by(2)).copied().collect())
     }),
     Rule(BitCast::NAME, bit_cast),
@@ -51,8 +51,8 @@ fn numbers(attributes: &[Attribute]) -> Extents {
 }
 
 /// The lanes of the first operand at the positions of `layout`.
-fn pick(t: &Translator, op: Op, layout: &Layout) -> Parts {
-    let lanes = t.parts(op.operand(t.ir, 0));
+fn pick(t: &mut Translator, op: Op, layout: &Layout) -> Parts {
+    let lanes = t.lanes(op.operand(t.ir, 0));
     layout.positions().map(|position| lanes[position as usize]).collect()
 }
 
@@ -81,15 +81,16 @@ fn box_in(t: &Translator, whole: Value, part: Value, offsets: &[i64], sizes: &[i
     Ok(Layout::row_major(shape).slice(offsets, &sizes, &vec![1; shape.len()]))
 }
 
-fn extract_box(t: &Translator, op: Op, offsets: &[i64], sizes: &[i64]) -> Compiled<Parts> {
-    Ok(pick(t, op, &box_in(t, op.operand(t.ir, 0), op.result(t.ir, 0), offsets, sizes)?))
+fn extract_box(t: &mut Translator, op: Op, offsets: &[i64], sizes: &[i64]) -> Compiled<Parts> {
+    let source = box_in(t, op.operand(t.ir, 0), op.result(t.ir, 0), offsets, sizes)?;
+    Ok(pick(t, op, &source))
 }
 
 /// The second operand with the first in a box.
-fn insert_box(t: &Translator, op: Op, offsets: &[i64], sizes: &[i64]) -> Compiled<Parts> {
+fn insert_box(t: &mut Translator, op: Op, offsets: &[i64], sizes: &[i64]) -> Compiled<Parts> {
     let [part, whole] = [0, 1].map(|position| op.operand(t.ir, position));
-    let (target, mut lanes) = (box_in(t, whole, part, offsets, sizes)?, t.parts(whole));
-    target.positions().zip(t.parts(part)).for_each(|(position, lane)| lanes[position as usize] = lane);
+    let (target, mut lanes) = (box_in(t, whole, part, offsets, sizes)?, t.lanes(whole));
+    target.positions().zip(t.lanes(part)).for_each(|(position, lane)| lanes[position as usize] = lane);
     Ok(lanes)
 }
 
@@ -105,7 +106,7 @@ fn spill_for(
     let origin = vec![0; position.len()];
     let layout = box_in(t, whole, part, &origin, &vec![1; position.len()])?;
     let (lanes, shape) = (t.parts(whole), shape_of(t.ir, whole));
-    let (buffer, lane_size) = (t.spill(&lanes), i64::from(t.type_of(lanes[0]).bytes()));
+    let (buffer, lane_size) = (t.spill(&lanes), i64::from(t.type_of(lanes[0]).lane_type().bytes()));
     let steps = t.mixed(position, dynamic).into_iter().zip(shape).zip(&layout.strides);
     let address = steps.fold(buffer, |address, ((index, size), stride)| {
         let last = t.word(size - 1);
@@ -139,14 +140,14 @@ fn insert(t: &mut Translator, op: Op) -> Compiled<Parts> {
 
 /// The first row serves as a row of poison.
 fn shuffle(t: &mut Translator, op: Op) -> Compiled<Parts> {
-    let (lanes, width) = (t.operands(op), result_shape(t.ir, op)[1..].iter().product::<i64>() as usize);
+    let (lanes, width) = (t.operand_lanes(op), result_shape(t.ir, op)[1..].iter().product::<i64>() as usize);
     let rows = Shuffle::wrap(op).mask(t.ir).iter().map(|&row| row.max(0) as usize);
     Ok(rows.flat_map(|row| &lanes[row * width..][..width]).copied().collect())
 }
 
 /// Lanes count from the least significant bit.
 fn bit_cast(t: &mut Translator, op: Op) -> Compiled<Parts> {
-    let (lanes, result) = (t.operands(op), op.result(t.ir, 0).ty(t.ir));
+    let (lanes, result) = (t.operand_lanes(op), op.result(t.ir, 0).ty(t.ir));
     let width = |ty: Type| {
         let element = ty.element_or_self();
         element.bit_width().or(element.constant_width()).filter(|&width| width > 0)
@@ -167,5 +168,5 @@ fn bit_cast(t: &mut Translator, op: Op) -> Compiled<Parts> {
         let bits = t.normalize(bits, to);
         t.reinterpret(ty, bits)
     };
-    Ok((0..).zip(Repr::known(result).parts()).map(assemble).collect())
+    Ok((0..).zip(Repr::known(result).lanes()).map(assemble).collect())
 }

@@ -1,0 +1,4 @@
+//! Tests of the runtime.
+
+mod npy;
+mod pool;
