@@ -95,8 +95,8 @@ impl<'ir> Program<'ir> {
         let is_plain = |&function: &Op| {
             self.function_type(function).is_ok_and(|ty| ty.inputs().is_empty() && ty.results().is_empty())
         };
-        let function = entry.parent_op(self.ir).and_then(|table| table.resolve_symbol(self.ir, reference));
-        let refusal = format!("has an '{INITIALIZER}' that is not a function without arguments and results");
+        let function = entry.resolve_symbol(self.ir, reference);
+        let refusal = format!("has a '{INITIALIZER}' that is not a function without arguments and results");
         function.filter(is_plain).map(Some).ok_or_else(|| entry.error(self.ir, refusal))
     }
 

@@ -43,15 +43,19 @@ func.func @main() {
 func.func @past_the_end() {
   %c1 = arith.constant 1 : index
   %table = memref.get_global @table : memref<2x3xi32>
-  %0 = vector.load %table[%c1, %c1] : memref<2x3xi32>, vector<3xi32>
+  %0 = vector.load %table[%c1, %c1] : memref<2x3xi32>, vector<4xi32>
+  %1 = vector.extract %0[1] : i32 from vector<4xi32>
+  vector.print %1 : i32
+  %2 = arith.addi %c1, %c1 : index
+  %3 = vector.load %table[%2, %c1] : memref<2x3xi32>, vector<4xi32>
   return
 }
 
 func.func @broken_promise() {
-  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
   %ones = arith.constant dense<1> : vector<4xi32>
   %table = memref.get_global @table : memref<2x3xi32>
-  vector.transfer_write %ones, %table[%c0, %c0] {in_bounds = [true]} : vector<4xi32>, memref<2x3xi32>
+  vector.transfer_write %ones, %table[%c1, %c1] {in_bounds = [true]} : vector<4xi32>, memref<2x3xi32>
   return
 }
 

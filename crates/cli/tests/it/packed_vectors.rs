@@ -65,9 +65,12 @@ fn program(element: &str) -> String {
     text += "%m = memref.get_global @m : memref<4x24xT>\n%a = vector.load %m[%zero, %one] : memref<4x24xT>, V\n";
     text += "%b = vector.load %m[%two, %three] : memref<4x24xT>, V\n";
     for case in cases(element) {
-        _ = writeln!(text, "scf.execute_region {{ {case}  vector.print %r : V  scf.yield }}");
+        _ = writeln!(text, "scf.execute_region {{ {case}  func.call @show(%r) : (V) -> ()  scf.yield }}");
     }
-    (text + "return }").replace('V', "vector<2x16xT>").replace('M', "vector<2x16xi1>").replace('T', element)
+    (text + "return }\nfunc.func @show(%x: V) { vector.print %x : V  return }")
+        .replace('V', "vector<2x16xT>")
+        .replace('M', "vector<2x16xi1>")
+        .replace('T', element)
 }
 
 fn printed(text: &str, runner: Runner) -> String {

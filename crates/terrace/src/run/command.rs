@@ -128,14 +128,16 @@ impl RunOptions {
     fn run(&self, out: Out) -> Result<(), Stop> {
         let start = Instant::now();
         let input = self.input.open(default_context())?;
-        let (ir, module) = input.load()?;
+        let (mut ir, module) = input.load()?;
         let entry = find_entry(&ir, module, self.entry.as_deref()).map_err(|error| report(&input, &error, out))?;
         let (loading, ty) = (start.elapsed(), signature(&ir, entry));
         let types: Vec<_> = ty.inputs().iter().map_while(|&ty| tensor_type(ty)).collect();
         let inputs = self.read_inputs(&types)?;
         self.check_outputs(ty.results().len())?;
         let results = match self.interprets {
-            true => self.interpretation().call(&ir, entry, &inputs, out).map_err(|error| report(&input, &error, out)),
+            true => {
+                self.interpretation().call(&mut ir, entry, &inputs, out).map_err(|error| report(&input, &error, out))
+            }
             false => self.run_natively(&input, (ir, entry), &inputs, Instant::now() - loading, out),
         };
         self.deliver(&results?, out)

@@ -8,6 +8,7 @@ use terrace_ir::{DYNAMIC, Diagnostic, Ir, Location, Op, Type};
 use terrace_runtime::{Tensor, TensorType};
 
 use super::entry::{check_entry, signature};
+use super::lowering::lower_for_interpretation;
 
 /// How to interpret.
 #[derive(Clone, Copy, Debug)]
@@ -19,13 +20,16 @@ pub(super) struct Interpretation {
 impl Interpretation {
     pub fn call(
         self,
-        ir: &Ir,
+        ir: &mut Ir,
         entry: Op,
         inputs: &[Tensor],
         out: &mut (dyn Write + Send),
     ) -> Result<Vec<Tensor<'static>>, Diagnostic> {
         let (input_types, result_types) = check_entry(ir, entry)?;
         TensorType::check_all(&input_types, inputs).map_err(|reason| entry.error(ir, reason))?;
+        super::specialize(ir, entry, &inputs.iter().map(Tensor::ty).collect::<Vec<_>>())?;
+        let entry = lower_for_interpretation(ir, entry)?;
+        let ir = &*ir;
         let (mut interpreter, location) = (Interpreter::new(ir, self.limits), entry.location(ir));
         let located = |fault: terrace_interpreter::Fault| fault.into_failure(ir, entry).diagnostic().clone();
         let arguments = inputs.iter().zip(signature(ir, entry).inputs());

@@ -2,12 +2,9 @@
 
 use terrace_interfaces::Callable;
 use terrace_ir::{Diagnostic, Ir, Name, Op, Rewriter, Type};
-use terrace_passes::{OptionValue, PassManager, Pipeline};
-use terrace_runtime::TensorType;
+use terrace_passes::{PassManager, Pipeline};
 
-use super::input_types;
 use super::prepare::prepare;
-use super::specialize::specialize_by_pass;
 use crate::default_passes;
 
 /// Takes ops on tensors to ops on buffers.
@@ -18,6 +15,15 @@ const BUFFERIZATION: &str = "convert-elementwise-to-linalg,\
 const DEALLOCATION: &str = "buffer-deallocation-pipeline,";
 /// Takes structured ops on buffers to loops.
 const LOOPS: &str = "convert-bufferization-to-memref,convert-linalg-to-loops,";
+
+/// The passes for the ops in `module` that have no meaning but their lowering.
+fn frontend_for(ir: &Ir, module: Op) -> String {
+    let stages = [
+        (module.walk(ir).any(|op| op.name(ir).as_str().starts_with("ml_program.")), "lower-ml-program,"),
+        (module.walk(ir).any(|op| terrace_stablehlo_lowering::needs_lowering(ir, op)), "stablehlo-legalize-to-linalg,"),
+    ];
+    stages.iter().filter(|stage| stage.0).map(|stage| stage.1).collect()
+}
 
 /// The passes that the ops in `module` call for.
 fn pipeline_for(ir: &Ir, module: Op) -> String {
@@ -33,15 +39,13 @@ fn pipeline_for(ir: &Ir, module: Op) -> String {
         && !has_op(|name| matches!(name, "bufferization.dealloc_tensor" | "cf.switch"));
     let is_structured = has_tensors || has_op(|name| name.starts_with("linalg.") || name.starts_with("bufferization."));
     let stages = [
-        (has_op(|name| name.starts_with("ml_program.")), "lower-ml-program,"),
-        (module.walk(ir).any(|op| terrace_stablehlo_lowering::needs_lowering(ir, op)), "stablehlo-legalize-to-linalg,"),
         (is_structured, "linalg-decompose,"),
         (has_tensors, BUFFERIZATION),
         (owns_all_buffers, DEALLOCATION),
         (is_structured, LOOPS),
     ];
     let stages: String = stages.iter().filter(|stage| stage.0).map(|stage| stage.1).collect();
-    format!("{stages}any(strip-assumptions,lower-affine)")
+    format!("{}{stages}any(strip-assumptions,lower-affine)", frontend_for(ir, module))
 }
 
 /// The module of `entry`, and its name there.
@@ -52,16 +56,32 @@ fn place_of(ir: &Ir, entry: Op) -> Result<(Op, Name), Diagnostic> {
 
 /// Erases all in the module of `entry` that it does not reach, and lowers the rest. Gives the entry as it is afterwards.
 pub fn lower_for_execution(ir: &mut Ir, entry: Op) -> Result<Op, Diagnostic> {
+    lower(ir, entry, pipeline_for)
+}
+
+/// Like [`lower_for_execution`], but only as far as the interpreter needs.
+pub(super) fn lower_for_interpretation(ir: &mut Ir, entry: Op) -> Result<Op, Diagnostic> {
+    let is_needed = entry.parent_op(ir).is_some_and(|module| !frontend_for(ir, module).is_empty());
+    if is_needed { lower(ir, entry, frontend_for) } else { Ok(entry) }
+}
+
+fn lower(ir: &mut Ir, entry: Op, passes: fn(&Ir, Op) -> String) -> Result<Op, Diagnostic> {
     let (module, name) = place_of(ir, entry)?;
     prepare(&mut Rewriter::new(ir), entry)?;
-    let pipeline = Pipeline::parse(&format!("any({})", pipeline_for(ir, module)), &default_passes());
+    let pipeline = Pipeline::parse(&format!("any({})", passes(ir, module).trim_end_matches(',')), &default_passes());
     PassManager::new().run(&pipeline.expect("these passes are built in"), ir, module)?;
     Ok(module.find_symbol(ir, name).expect("lowering keeps the functions"))
 }
 
 /// The pipeline that does what [`lower_for_execution`] would. It starts by specialising to `inputs`, if any
 /// are given. The passes that decide what follows are run.
-pub(super) fn whole_pipeline(ir: &mut Ir, entry: Op, inputs: &[TensorType]) -> Result<String, Diagnostic> {
+#[cfg(feature = "jit")]
+pub(super) fn whole_pipeline(ir: &mut Ir, entry: Op, inputs: &[super::TensorType]) -> Result<String, Diagnostic> {
+    use terrace_passes::OptionValue;
+
+    use super::input_types;
+    use super::specialize::specialize_by_pass;
+
     let (module, name) = place_of(ir, entry)?;
     let inputs = if inputs.is_empty() { &input_types(ir, entry).unwrap_or_default() } else { inputs };
     let first = specialize_by_pass(ir, entry, inputs)?.map(|pass| pass + ",").unwrap_or_default();

@@ -23,12 +23,10 @@ mod bench;
 mod command;
 mod entry;
 mod interpret;
-#[cfg(feature = "jit")]
 mod lowering;
 #[cfg(feature = "jit")]
 mod model;
 mod prepare;
-#[cfg(feature = "jit")]
 mod specialize;
 mod values;
 
@@ -37,12 +35,10 @@ use std::io::Write;
 pub use command::command;
 pub use entry::{find_entry, input_types};
 use interpret::Interpretation;
-#[cfg(feature = "jit")]
 pub use lowering::lower_for_execution;
 #[cfg(feature = "jit")]
 pub use model::Model;
 pub(crate) use prepare::register_passes;
-#[cfg(feature = "jit")]
 pub use specialize::{has_symbolic_sizes, specialize};
 #[cfg(feature = "jit")]
 pub use terrace_codegen::{Executable, Options as CompileOptions};

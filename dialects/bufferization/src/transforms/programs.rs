@@ -129,8 +129,7 @@ fn lower_structure(rw: &mut Rewriter, op: Op) {
     rw.position_after(op);
     rw.detach_op(op);
     let new = rw.create(&state);
-    let (from, to) = (op.region(rw, 0), new.region(rw, 0));
-    rw.clear_region(to);
+    let (from, to) = (op.region(rw, 0), rw.add_region(new));
     rw.move_blocks(from, to, None);
     rw.erase(op);
 }

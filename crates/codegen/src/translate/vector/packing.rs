@@ -93,7 +93,7 @@ impl Packer<'_, '_, '_> {
             .or_else(|| lanes.iter().all(|&lane| lane == lanes[0]).then(|| self.t.b.ins().splat(ty, lanes[0])))
             .or_else(|| self.computed(ty, lanes))
             .unwrap_or_else(|| {
-                let first = self.t.b.ins().scalar_to_vector(ty, lanes[0]);
+                let first = self.t.b.ins().splat(ty, lanes[0]);
                 (1..).zip(&lanes[1..]).fold(first, |so_far, (at, &lane)| self.t.b.ins().insertlane(so_far, lane, at))
             });
         self.depth -= 1;
