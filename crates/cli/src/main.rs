@@ -29,6 +29,16 @@ const SUBCOMMANDS: &[Subcommand] = &[
         summary: "Compile a program to native code and run it, or interpret it",
         run: terrace::run::command,
     },
+    Subcommand {
+        name: "validate",
+        summary: "Check that a changed program does what the original does",
+        run: terrace::validate::command,
+    },
+    Subcommand {
+        name: "reduce",
+        summary: "Shrink a program while a command still finds it interesting",
+        run: terrace::reduce::command,
+    },
     Subcommand { name: "lsp", summary: "Serve an editor, for .mlir and .irdl files", run: terrace_lsp::command },
 ];
 

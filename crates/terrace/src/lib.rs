@@ -23,7 +23,9 @@ mod defaults;
 mod dialect_command;
 pub mod driver;
 mod opt;
+pub mod reduce;
 pub mod run;
+pub mod validate;
 
 pub use defaults::{default_context, default_passes};
 pub use dialect_command::run_dialect_command;

@@ -51,9 +51,9 @@ impl<'a> CommandLine<'a> {
         self.file = Some(path);
     }
 
-    /// Accepts any number of arguments that are not flags.
+    /// Accepts any number of arguments that are not flags, in place of a single one.
     pub fn files(&mut self, paths: &'a mut Vec<PathBuf>) {
-        self.files = Some(paths);
+        (self.file, self.files) = (None, Some(paths));
     }
 
     /// Declares `--name`, which may also be written `--name=true` or `--name=false`.

@@ -69,8 +69,12 @@ impl InputOptions {
 
     /// Opens the input, to be read with the dialects of `context`.
     pub fn open(&self, context: Context) -> Result<Input, Stop> {
+        self.open_path(self.path.as_deref().unwrap_or(Path::new("-")), context)
+    }
+
+    pub(crate) fn open_path(&self, path: &Path, context: Context) -> Result<Input, Stop> {
         let context = Arc::new(self.configure(context)?);
-        let file = Arc::new(SourceFile::open(self.path.as_deref().unwrap_or(Path::new("-")))?);
+        let file = Arc::new(SourceFile::open(path)?);
         let mut reporter = Reporter::new();
         reporter.add_source(file.clone());
         Ok(Input { context, file, reporter })

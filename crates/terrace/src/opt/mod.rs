@@ -5,7 +5,8 @@ mod dump;
 mod expectations;
 mod listings;
 mod options;
-mod patterns;
+pub(crate) mod patterns;
+mod reproducer;
 mod roundtrip;
 mod session;
 mod split;
@@ -19,8 +20,10 @@ use terrace_ir::{Context, DialectSource};
 use terrace_passes::{AttributePolicy, Instrumentation, PassManager, PassRegistry, TraceRewrites, register_patterns};
 
 use crate::driver::{Stop, print_to_stderr, print_to_stdout, run_command};
+use crate::validate::ValidatePasses;
 use crate::{default_context, default_passes};
 use options::OptOptions;
+use reproducer::LocalReproducer;
 use session::Session;
 
 /// A tool like `terrace opt`, to which dialects and passes can be added.
@@ -132,7 +135,15 @@ impl Opt {
         if options.traces_rewrites {
             self.manager.instrument(TraceRewrites);
         }
-        let input = opened.map_or_else(|| options.input.open(self.context), Ok)?;
-        Session::new(&options, &input, &self.manager, &pipeline).run()
+        let mut input = opened.map_or_else(|| options.input.open(self.context), Ok)?;
+        let local = options.reproducer.is_local.then(|| LocalReproducer::new(options.verifies_each));
+        local.iter().for_each(|local| self.manager.instrument(local.clone()));
+        let settings =
+            options.validates.then(|| options.validation.settings(&self.passes, &self.pattern_hooks, &mut input));
+        let validator = settings.transpose()?.map(ValidatePasses::new);
+        validator.iter().for_each(|validator| self.manager.instrument(validator.clone()));
+        let outcome = Session::new(&options, &input, self.manager, &pipeline, &self.passes, local).run();
+        validator.iter().for_each(|validator| print_to_stderr(&validator.summary().to_string()));
+        outcome
     }
 }

@@ -10,7 +10,9 @@ use terrace_text::PrintOptions;
 use super::annotations::PrintedAnalysis;
 use super::dump::DumpOptions;
 use super::expectations::Checked;
+use super::reproducer::ReproducerOptions;
 use crate::driver::{CommandLine, InputOptions, Stop};
+use crate::validate::ValidationOptions;
 
 pub(super) const SPLIT_MARKER: &str = "// -----";
 
@@ -41,6 +43,9 @@ pub(super) struct OptOptions {
     pub tracks_provenance: bool,
     pub shows_timing: bool,
     pub shows_statistics: bool,
+    pub validates: bool,
+    pub validation: ValidationOptions,
+    pub reproducer: ReproducerOptions,
 }
 
 fn usage(tool: &str) -> String {
@@ -105,6 +110,11 @@ impl OptOptions {
         flags.switch("mlir-timing", "Show where the time went", &mut this.shows_timing);
         flags.switch("mlir-pass-statistics", "Show what the passes counted", &mut this.shows_statistics);
 
+        flags.section("Checking passes");
+        flags.switch("validate", "Run each changed function before and after each pass", &mut this.validates);
+        this.validation.declare(&mut flags);
+        this.reproducer.declare(&mut flags);
+
         flags.section("Testing");
         flags.optional_value(
             "split-input-file",
@@ -140,7 +150,20 @@ impl OptOptions {
         }
         flags.parse(arguments)?;
         this.bytecode = this.bytecode_options(emits_bytecode, bytecode_version)?;
-        Ok(this)
+        this.refusal().map_or(Ok(this), |refusal| Err(Stop::Error(refusal.into())))
+    }
+
+    /// What is wrong with the flags that check passes, if anything is.
+    fn refusal(&self) -> Option<&'static str> {
+        if !self.validates && self.validation != ValidationOptions::default() {
+            Some("the options of validation need '--validate'")
+        } else if self.reproducer.is_local && self.reproducer.on_failure.is_none() {
+            Some("'--mlir-pass-pipeline-local-reproducer' needs '--mlir-pass-pipeline-crash-reproducer'")
+        } else if self.reproducer.runs && !(self.pipelines.is_empty() && self.passes.borrow().is_empty()) {
+            Some("'--run-reproducer' takes its passes from the input, and no others")
+        } else {
+            None
+        }
     }
 
     fn bytecode_options(&self, emits: bool, version: Option<u64>) -> Result<Option<WriteOptions<'static>>, Stop> {

@@ -8,7 +8,7 @@ use terrace_interfaces::PatternSet;
 use crate::driver::{Input, Stop};
 
 /// The PDL patterns of the files at `paths`, for the dialects that `input` is read with.
-pub(super) fn load(paths: &[String], hooks: &Hooks, input: &mut Input) -> Result<PatternSet, Stop> {
+pub(crate) fn load(paths: &[String], hooks: &Hooks, input: &mut Input) -> Result<PatternSet, Stop> {
     let mut patterns = PatternSet::new();
     for path in paths {
         let (file, count) = (input.open_beside(Path::new(path))?, patterns.patterns().len());

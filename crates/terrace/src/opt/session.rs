@@ -3,13 +3,14 @@
 use std::mem::ManuallyDrop;
 
 use terrace_bytecode::{WriteOptions, encode};
-use terrace_ir::{Diagnostic, Ir, Op, Severity, verify};
-use terrace_passes::{PassManager, Pipeline};
+use terrace_ir::{Diagnostic, Ir, Location, Op, Severity, verify};
+use terrace_passes::{PassManager, PassRegistry, Pipeline};
 use terrace_text::{PrintOptions, print_annotated};
 
 use super::expectations::Expectations;
 use super::listings;
 use super::options::{OptOptions, SPLIT_MARKER};
+use super::reproducer::{self, LocalReproducer};
 use super::roundtrip::check_roundtrip;
 use super::split::{Part, split};
 use super::timing::Timer;
@@ -18,16 +19,25 @@ use crate::driver::{Input, Output, Stop, print_to_stderr};
 pub(super) struct Session<'a> {
     options: &'a OptOptions,
     input: &'a Input,
-    manager: &'a PassManager,
+    manager: PassManager,
     pipeline: &'a Pipeline,
+    registry: &'a PassRegistry,
+    local_reproducer: Option<LocalReproducer>,
     output: Output,
     timer: Timer,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(options: &'a OptOptions, input: &'a Input, manager: &'a PassManager, pipeline: &'a Pipeline) -> Self {
+    pub fn new(
+        options: &'a OptOptions,
+        input: &'a Input,
+        manager: PassManager,
+        pipeline: &'a Pipeline,
+        registry: &'a PassRegistry,
+        local_reproducer: Option<LocalReproducer>,
+    ) -> Self {
         let output = Output::new(options.output.as_deref().unwrap_or("-"));
-        Self { options, input, manager, pipeline, output, timer: Timer::start() }
+        Self { options, input, manager, pipeline, registry, local_reproducer, output, timer: Timer::start() }
     }
 
     pub fn run(mut self) -> Result<(), Stop> {
@@ -87,13 +97,32 @@ impl<'a> Session<'a> {
 
     fn transform(&mut self, ir: &mut Ir, part: &Part) -> Result<Op, Vec<Diagnostic>> {
         let parse = || self.input.parse_part(ir, part.bytes.clone(), part.first_line);
-        let module = self.timer.time("Parser", parse).map_err(|error| vec![error])?;
+        let mut module = self.timer.time("Parser", parse).map_err(|error| vec![error])?;
         self.timer.time("Verifier", || verify(ir, module))?;
         if self.options.verifies_roundtrip {
             self.timer.time("Round trip", || check_roundtrip(ir, module)).map_err(|error| vec![error])?;
         }
-        let run = || self.manager.run_with_log(self.pipeline, ir, module, &mut print_to_stderr);
-        self.timer.time(Timer::PASSES, run).map_err(|error| vec![error])?;
-        Ok(module)
+        let replay = self.options.reproducer.runs.then(|| reproducer::take(ir, &mut module, self.registry));
+        let replay = replay.transpose().map_err(|error| vec![error])?;
+        let verifies_each =
+            replay.as_ref().and_then(|replay| replay.verifies_each).unwrap_or(self.options.verifies_each);
+        self.manager.set_verifies(verifies_each);
+        let (pipeline, files) =
+            (replay.as_ref().map_or(self.pipeline, |replay| &replay.pipeline), &self.options.reproducer);
+        let is_wanted = files.always.is_some() || files.on_failure.is_some();
+        let whole =
+            if is_wanted { reproducer::text(ir, module, &pipeline.to_string(), verifies_each) } else { String::new() };
+        let write = |path: &str, text: &str| match reproducer::write(path, text) {
+            Err(Stop::Error(reason)) => Err(Diagnostic::error(Location::unknown(), reason)),
+            _ => Ok(()),
+        };
+        files.always.iter().try_for_each(|path| write(path, &whole)).map_err(|error| vec![error])?;
+        let run = || self.manager.run_with_log(pipeline, ir, module, &mut print_to_stderr);
+        let Err(error) = self.timer.time(Timer::PASSES, run) else { return Ok(module) };
+        let Some(path) = &files.on_failure else { return Err(vec![error]) };
+        Err(match write(path, &self.local_reproducer.as_ref().and_then(LocalReproducer::take).unwrap_or(whole)) {
+            Ok(()) => vec![error.with_note(Location::unknown(), format!("'--run-reproducer {path}' repeats this"))],
+            Err(unwritten) => vec![error, unwritten],
+        })
     }
 }
