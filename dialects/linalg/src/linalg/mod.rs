@@ -7,6 +7,7 @@ mod checks;
 mod decompose;
 mod dimensions;
 mod fold;
+mod interpret;
 mod models;
 mod named;
 mod packing;
@@ -51,6 +52,7 @@ fn bind(natives: &mut Natives) {
     checks::bind(natives);
     natives.model::<dyn terrace_interfaces::SubsetInsertion>("linalg.copy", &subsets::WholeCopy);
     fold::bind(natives);
+    interpret::bind(natives);
     models::bind(natives);
     named::bind(natives);
     sizes::bind(natives);

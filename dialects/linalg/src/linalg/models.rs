@@ -26,6 +26,7 @@ pub(super) fn bind(natives: &mut Natives) {
     ];
     for (name, model) in nests {
         natives.model::<dyn Structured>(name, model);
+        natives.model::<dyn terrace_interpreter::Interpret>(name, &super::interpret::Loops);
         natives.model::<dyn MemoryEffects>(name, &NestEffects);
         natives.model::<dyn ConditionallySpeculatable>(name, &NestEffects);
     }

@@ -11,6 +11,7 @@ use terrace_interfaces::{
     ConditionallySpeculatable, DestinationStyle, Effect, FoldInPlace, Folded, IndexingMap, IteratorType, MemoryEffects,
     ReifyRankedShapedType, RequireAtRuntime, RuntimeVerifiable, Structured, indexed_shape,
 };
+use terrace_interpreter::{Interpret, Machine, Outcome};
 use terrace_ir::{
     AffineMap, Attribute, Context, Diagnostic, InsertionPoint, Ir, List, Model, Op, OpDef, OpState, Rewriter,
     Rewritten, Type, Value, interface,
@@ -59,6 +60,7 @@ pub(crate) trait Named:
     + MemoryEffects
     + ConditionallySpeculatable
     + FoldInPlace
+    + Interpret
     + OpSyntax
     + ReifyRankedShapedType
     + RuntimeVerifiable
@@ -72,12 +74,19 @@ interface!(
         MemoryEffects,
         ConditionallySpeculatable,
         FoldInPlace,
+        Interpret,
         OpSyntax,
         ReifyRankedShapedType,
         RuntimeVerifiable
     ],
     verify = verify_operand_counts
 );
+
+impl Interpret for Formula {
+    fn interpret(&self, machine: &mut Machine, op: Op) -> Outcome<List<terrace_interpreter::Datum>> {
+        super::interpret::Loops.interpret(machine, op)
+    }
+}
 
 fn verify_operand_counts(model: &dyn Named, ir: &Ir, op: Op) -> Result<(), Diagnostic> {
     let (inits, kind) = (model.init_range(ir, op), op.attribute(ir, body::KIND));
