@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use terrace_interfaces::{Callable, Scalar};
 
 use terrace_ir::{Diagnostic, FunctionType, Ir, Location, Name, Op};
+use terrace_kernels::InstructionSet;
 use terrace_runtime::native::{Failure, Image, Instance};
 use terrace_runtime::{Tensor, TensorType};
 
@@ -22,6 +23,7 @@ pub struct Options {
     pub(crate) unchecked: bool,
     pub(crate) libraries: Vec<PathBuf>,
     pub(crate) threads: Option<NonZeroUsize>,
+    instructions: Option<InstructionSet>,
 }
 
 impl Options {
@@ -38,6 +40,16 @@ impl Options {
     /// How many threads the code runs on. The default is one for each core. Results do not depend on it.
     pub fn threads(self, threads: impl Into<Option<NonZeroUsize>>) -> Self {
         Self { threads: threads.into(), ..self }
+    }
+
+    /// The vector instructions of kernels. The default is the widest that the machine has.
+    pub fn instructions(self, instructions: impl Into<Option<InstructionSet>>) -> Self {
+        Self { instructions: instructions.into(), ..self }
+    }
+
+    /// The vector instructions that kernels will have.
+    pub fn instruction_set(&self) -> InstructionSet {
+        self.instructions.unwrap_or_else(InstructionSet::host)
     }
 }
 

@@ -11,6 +11,7 @@
 mod backend;
 mod executable;
 mod libraries;
+mod profile;
 mod program;
 mod repr;
 mod semantics;
@@ -19,3 +20,5 @@ mod tensors;
 mod translate;
 
 pub use executable::{Executable, Options};
+pub use profile::ProfileEntry;
+pub use terrace_kernels::InstructionSet;

@@ -7,10 +7,12 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
 use terrace_dialects_core::memref;
+use terrace_dialects_kernel::kernel::INITIALIZER;
 use terrace_dialects_structured::vector;
 use terrace_interfaces::Callable;
 use terrace_ir::{Diagnostic, FunctionType, Ir, Location, Op, Type};
-use terrace_runtime::native::{Address, Image, Initializer};
+use terrace_kernels::InstructionSet;
+use terrace_runtime::native::{Address, Image, Initializer, Kernel};
 
 use crate::executable::{Site, Surroundings};
 use crate::libraries::Libraries;
@@ -21,8 +23,6 @@ use crate::{Options, backend};
 
 /// Of the results of an op or the arguments of a block: Cranelift counts those in 16 bits.
 const MAX_LANES_TOGETHER: usize = 1 << 15;
-/// On an entry: the function that runs once, at the end of compilation.
-const INITIALIZER: &str = "kernel.initializer";
 
 pub(crate) type Compiled<T = ()> = Result<T, Diagnostic>;
 
@@ -34,6 +34,9 @@ pub(crate) struct Program<'ir> {
     /// Whether what is being translated runs only as part of the initializer.
     pub is_initializing: bool,
     pub isa: OwnedTargetIsa,
+    pub instructions: InstructionSet,
+    /// The code of each nest, by the nest and the number of loops that it shares with others.
+    pub kernels: FxHashMap<(terrace_nest::Nest, usize), Kernel>,
     pub image: Image,
     pub surroundings: Surroundings,
     /// The number of each global, and where in its memory positions count from.
@@ -52,6 +55,10 @@ impl<'ir> Program<'ir> {
     pub fn new(ir: &'ir Ir, entry: Op, options: &Options) -> Compiled<Self> {
         let isa = backend::host();
         let isa = isa.map_err(|error| entry.error(ir, format!("cannot be compiled for this machine: {error}")))?;
+        if options.instruction_set() > InstructionSet::host() {
+            let (wanted, widest) = (options.instruction_set(), InstructionSet::host());
+            return Err(entry.error(ir, format!("cannot be compiled for {wanted}: this machine has only {widest}")));
+        }
         let libraries =
             Libraries::load(&options.libraries).map_err(|error| Diagnostic::error(Location::unknown(), error))?;
         let reference_ops = ReferenceOps::new(ir.context().clone());
@@ -62,6 +69,8 @@ impl<'ir> Program<'ir> {
             retypes_memory: root.walk(ir).any(|op| op.is::<memref::View>(ir) || op.is::<vector::TypeCast>(ir)),
             is_initializing: false,
             isa,
+            instructions: options.instruction_set(),
+            kernels: FxHashMap::default(),
             image: Image::default(),
             surroundings: Surroundings { entry: Site::of(ir, entry), sites: Vec::new(), reference_ops, libraries },
             globals: FxHashMap::default(),

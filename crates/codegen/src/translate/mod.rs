@@ -3,6 +3,7 @@
 mod calls;
 mod control;
 mod foreign;
+mod kernel;
 mod memref;
 mod parallel;
 mod print;
@@ -34,10 +35,11 @@ type Emit = fn(&mut Translator, Op) -> Compiled<Parts>;
 struct Rule(&'static str, Emit);
 
 static RULES: LazyLock<FxHashMap<u64, Emit>> = LazyLock::new(|| {
-    let tables = [calls::RULES, control::RULES, parallel::RULES, print::RULES, structured::RULES, values::RULES]
-        .into_iter()
-        .chain(memref::RULES)
-        .chain(vector::RULES);
+    let tables =
+        [calls::RULES, control::RULES, kernel::RULES, parallel::RULES, print::RULES, structured::RULES, values::RULES]
+            .into_iter()
+            .chain(memref::RULES)
+            .chain(vector::RULES);
     tables.flatten().map(|rule| (op_tag(rule.0), rule.1)).collect()
 });
 

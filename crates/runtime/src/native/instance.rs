@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use corosensei::stack::{DefaultStack, Stack};
 use memmap2::{Mmap, MmapMut};
@@ -20,7 +21,7 @@ type EntryPoint = unsafe extern "C" fn(&mut Process, *mut u8) -> bool;
 /// A program with its memory, its stack and its threads. Its globals last from one call to the next.
 pub struct Instance {
     image: Image,
-    _code: Mmap,
+    code: Mmap,
     addresses: Vec<usize>,
     /// The address of each global's extent.
     globals: Vec<usize>,
@@ -29,6 +30,7 @@ pub struct Instance {
     pool: Pool,
     worker_heaps: Vec<Mutex<Heap>>,
     arguments: Arguments,
+    profile: Option<Vec<(u64, Duration)>>,
 }
 
 impl Instance {
@@ -68,7 +70,8 @@ impl Instance {
         let worker_heaps = (0..pool.threads()).map(|_| Mutex::default()).collect();
         Ok(Self {
             image,
-            _code: code,
+            code,
+            profile: None,
             addresses,
             globals,
             heap,
@@ -82,6 +85,16 @@ impl Instance {
     /// What it was loaded from, without the first contents of its variables.
     pub fn image(&self) -> &Image {
         &self.image
+    }
+
+    /// Starts to count how often each service runs, and how long it takes.
+    pub fn start_profile(&mut self) {
+        self.profile = Some(vec![Default::default(); self.image.services.len()]);
+    }
+
+    /// Stops counting, and gives the counts.
+    pub fn take_profile(&mut self) -> Vec<(u64, Duration)> {
+        self.profile.take().unwrap_or_default()
     }
 
     /// Runs the initializer, if there is one that has not run, and drops the globals that only it needs.
@@ -128,8 +141,17 @@ impl Instance {
         out: &mut dyn Write,
     ) -> Result<(), Failure> {
         let Self { image, addresses, globals, pool, worker_heaps, .. } = self;
-        let program = Program { services: &image.services, addresses, globals, pool, worker_heaps, semantics };
+        let program = Program {
+            code: self.code.as_ptr() as usize,
+            services: &image.services,
+            addresses,
+            globals,
+            pool,
+            worker_heaps,
+            semantics,
+        };
         let mut process = Process::new(&program, &mut self.heap, out, self.stack.limit().get() + STACK_RESERVE);
+        process.profile = self.profile.as_deref_mut();
         // SAFETY: the caller's promise. The code checks its accesses and its stack, unless the user chose otherwise.
         corosensei::on_stack(&mut self.stack, || unsafe {
             std::mem::transmute::<usize, EntryPoint>(addresses[address])(&mut process, buffer)

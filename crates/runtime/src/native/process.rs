@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::mem::offset_of;
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use super::heap::{Extent, NOWHERE};
 use super::{Heap, Service};
@@ -28,6 +29,8 @@ impl From<String> for Failure {
 
 /// What all the threads of a run share.
 pub(super) struct Program<'a> {
+    /// Where the code starts.
+    pub code: usize,
     pub services: &'a [Service],
     pub addresses: &'a [usize],
     pub globals: &'a [usize],
@@ -47,6 +50,8 @@ pub struct Process<'a> {
     pub(super) program: &'a Program<'a>,
     pub(super) heap: &'a mut Heap,
     out: &'a mut dyn Write,
+    /// While a profile is taken, how often each service ran and how long it took.
+    pub(super) profile: Option<&'a mut [(u64, Duration)]>,
     /// Whether C code ran since the last output, and so may have output of its own waiting.
     after_foreign_call: bool,
     /// Whether it runs a task beside others.
@@ -80,6 +85,7 @@ impl<'a> Process<'a> {
             program,
             heap,
             out,
+            profile: None,
             after_foreign_call: false,
             is_worker: false,
             failure: None,
@@ -125,9 +131,15 @@ impl<'a> Process<'a> {
 pub unsafe extern "C" fn serve(process: &mut Process<'_>, service: usize, words: *mut i64, count: usize) -> bool {
     // SAFETY: the caller's promise.
     let words = unsafe { std::slice::from_raw_parts_mut(words, count) };
+    // What a service asks for in turn counts as a part of it.
+    let profile = process.profile.take().map(|profile| (profile, Instant::now()));
     // SAFETY: the caller's promise.
     if let Err(message) = unsafe { process.program.services[service].perform(process, words) } {
         process.failure = Some(Failure { service: Some(service), message });
+    }
+    if let Some((profile, start)) = profile {
+        profile[service] = (profile[service].0 + 1, profile[service].1 + start.elapsed());
+        process.profile = Some(profile);
     }
     process.failure.is_some()
 }

@@ -5,7 +5,7 @@ use std::io;
 use terrace_numeric::{ApFloat, ApInt, FloatFormat};
 
 use super::descriptor::Descriptor;
-use super::{Extent, Lifetime, Process, tasks};
+use super::{Extent, Launch, Lifetime, Process, tasks};
 use crate::{Argument, Layout, NumberKind, Parameter, Utility};
 
 /// One place where compiled code calls the runtime. Each says what its words hold before, and after `→`.
@@ -60,6 +60,8 @@ pub enum Service {
     Parallel(u64),
     /// Three floats, packed → `a * b + c`, rounded once.
     MultiplyAdd(FloatFormat),
+    /// The extent and the address of each operand: runs kernels.
+    Launch(Box<Launch>),
     /// Operands → results, of the op that has this number among the [`Semantics`](super::Semantics).
     Semantics(usize),
 }
@@ -89,6 +91,8 @@ impl Service {
                 words[0] = tasks::run(process, function, words[1] as usize, words[2] as u64, *work) as i64;
             },
             Self::MultiplyAdd(format) => multiply_add(*format, as_bytes(words)),
+            // SAFETY: the caller's promise.
+            Self::Launch(launch) => unsafe { launch.run(process, words)? },
             Self::Semantics(op) => (process.program.semantics)(*op, as_bytes(words))?,
             // SAFETY: the caller's promise.
             Self::Utility(utility) => words[0] = unsafe { call_utility(*utility, process, words)? } as i64,

@@ -36,7 +36,9 @@ struct RunOptions {
     outputs: Vec<PathBuf>,
     unchecked: bool,
     shared_libraries: Vec<PathBuf>,
+    instructions: Option<String>,
     benches: bool,
+    profiles: bool,
     prints_pipeline: bool,
     interprets: bool,
     checks_leaks: bool,
@@ -88,6 +90,10 @@ impl RunOptions {
             "Look for declared functions in these libraries, with commas between",
             |paths| this.shared_libraries.extend(paths.split(',').filter(|path| !path.is_empty()).map(PathBuf::from)),
         );
+        flags.text("instructions", "SET", "Use no vectors wider than those of portable, avx2 or avx512", |set| {
+            this.instructions = Some(set.into())
+        });
+        flags.switch("profile", "List the time of each kernel on standard error", &mut this.profiles);
         flags.switch("bench", "Print only the times of compiling and of a warm call, as JSON", &mut this.benches);
         flags.switch("print-pipeline", "Print the passes that lower the program, and stop", &mut this.prints_pipeline);
 
@@ -109,7 +115,7 @@ impl RunOptions {
             None => Ok(()),
         };
         if self.prints_pipeline {
-            let flags = [("bench", self.benches), ("output", !self.outputs.is_empty())];
+            let flags = [("bench", self.benches), ("profile", self.profiles), ("output", !self.outputs.is_empty())];
             refuse(&flags, "cannot be used with '--print-pipeline'")?;
         }
         if !self.interprets {
@@ -119,6 +125,8 @@ impl RunOptions {
         let flags = [
             ("unchecked", self.unchecked),
             ("shared-libs", !self.shared_libraries.is_empty()),
+            ("instructions", self.instructions.is_some()),
+            ("profile", self.profiles),
             ("bench", self.benches),
             ("print-pipeline", self.prints_pipeline),
         ];
@@ -171,14 +179,15 @@ impl RunOptions {
         start: Instant,
         out: Out,
     ) -> Result<Vec<Tensor<'static>>, Stop> {
+        let instructions = self.instructions.as_deref().map(str::parse).transpose().map_err(Stop::Error)?;
+        let options = super::CompileOptions::default().unchecked(self.unchecked).threads(self.input.threads());
+        let options = options.shared_libraries(self.shared_libraries.clone()).instructions(instructions);
         let given: Vec<TensorType> = inputs.iter().map(Tensor::ty).collect();
         if self.prints_pipeline {
-            let pipeline =
-                super::lowering::whole_pipeline(&mut ir, entry, &given).map_err(|error| report(input, &error, out))?;
+            let pipeline = super::lowering::whole_pipeline(&mut ir, entry, &given, &options)
+                .map_err(|error| report(input, &error, out))?;
             return writeln!(out, "{pipeline}").map_err(unwritable).map(|()| Vec::new());
         }
-        let options = super::CompileOptions::default().unchecked(self.unchecked).threads(self.input.threads());
-        let options = options.shared_libraries(self.shared_libraries.clone());
         let compiled = super::entry::check_entry(&ir, entry).and_then(|(types, _)| {
             TensorType::check_all(&types, inputs).map_err(|reason| entry.error(&ir, reason))?;
             super::specialize(&mut ir, entry, &given)?;
@@ -187,6 +196,10 @@ impl RunOptions {
         let mut model = compiled.map_err(|error| report(input, &error, out))?;
         let (compile_s, mut results) = (start.elapsed().as_secs_f64(), Vec::new());
         drop(ir);
+        if self.profiles {
+            let table = super::profile::profile(&mut model, inputs).map_err(|error| report(input, &error, out))?;
+            crate::driver::print_to_stderr(&table);
+        }
         if !self.benches {
             model.call_into(inputs, &mut results, out).map_err(|error| report(input, &error, out))?;
             return Ok(results);

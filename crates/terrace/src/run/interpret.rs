@@ -8,7 +8,7 @@ use terrace_ir::{DYNAMIC, Diagnostic, Ir, Location, Op, Type};
 use terrace_runtime::{Tensor, TensorType};
 
 use super::entry::{check_entry, signature};
-use super::lowering::lower_for_interpretation;
+use super::frontend::lower_for_interpretation;
 
 /// How to interpret.
 #[derive(Clone, Copy, Debug)]

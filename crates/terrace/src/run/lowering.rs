@@ -1,32 +1,26 @@
 //! Bringing a program to the ops that the code generator takes.
 
 use terrace_interfaces::Callable;
-use terrace_ir::{Diagnostic, Ir, Name, Op, Rewriter, Type};
-use terrace_passes::{PassManager, Pipeline};
+use terrace_ir::{Diagnostic, Ir, Op, Rewriter, Type};
+use terrace_passes::OptionValue;
 
+use super::frontend::{frontend_for, lower, place_of};
 use super::prepare::prepare;
-use crate::default_passes;
+use super::specialize::specialize_by_pass;
+use super::{CompileOptions, TensorType, input_types};
 
 /// Takes ops on tensors to ops on buffers.
-const BUFFERIZATION: &str = "convert-elementwise-to-linalg,\
-    one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},cse,canonicalize,\
-    buffer-results-to-out-params{entries hoist-static-allocs},";
+const BUFFERIZATION: &str =
+    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},cse,canonicalize,";
+/// Lets the caller provide the buffers of the entry's results.
+const OUT_PARAMETERS: &str = "buffer-results-to-out-params{entries hoist-static-allocs},";
 /// Frees the buffers that [`BUFFERIZATION`] allocates.
 const DEALLOCATION: &str = "buffer-deallocation-pipeline,";
-/// Takes structured ops on buffers to loops.
-const LOOPS: &str = "convert-bufferization-to-memref,convert-linalg-to-loops,";
-
-/// The passes for the ops in `module` that have no meaning but their lowering.
-fn frontend_for(ir: &Ir, module: Op) -> String {
-    let stages = [
-        (module.walk(ir).any(|op| op.name(ir).as_str().starts_with("ml_program.")), "lower-ml-program,"),
-        (module.walk(ir).any(|op| terrace_stablehlo_lowering::needs_lowering(ir, op)), "stablehlo-legalize-to-linalg,"),
-    ];
-    stages.iter().filter(|stage| stage.0).map(|stage| stage.1).collect()
-}
+/// A program whose arrays all have fewer elements would take longer to fuse than to run.
+const FEWEST_ELEMENTS_TO_FUSE: u64 = 512;
 
 /// The passes that the ops in `module` call for.
-fn pipeline_for(ir: &Ir, module: Op) -> String {
+fn pipeline_for(ir: &Ir, module: Op, options: &CompileOptions) -> String {
     let has_value = |test: fn(Type) -> bool| {
         let inputs = |op: Op| op.interface::<dyn Callable>(ir).map_or(&[][..], |one| one.signature(ir, op).inputs());
         module.walk(ir).any(|op| op.result_types(ir).iter().chain(inputs(op)).any(|&ty| test(ty)))
@@ -38,55 +32,51 @@ fn pipeline_for(ir: &Ir, module: Op) -> String {
         && !has_value(Type::is_memref)
         && !has_op(|name| matches!(name, "bufferization.dealloc_tensor" | "cf.switch"));
     let is_structured = has_tensors || has_op(|name| name.starts_with("linalg.") || name.starts_with("bufferization."));
+    let is_large =
+        is_structured && has_value(|ty| !ty.is_vector() && ty.element_count() >= Some(FEWEST_ELEMENTS_TO_FUSE));
+    let instructions = options.instruction_set();
+    let target = format!("{{lanes={} registers={}}}", instructions.lanes(), instructions.registers());
+    let fusion = format!(
+        "convert-to-kernel{{distinct-arguments}},kernel-fuse,kernel-layout{target},kernel-pack{target},kernel-hoist-constants,"
+    );
+    let planning = format!("kernel-group{target},kernel-plan-memory,");
     let stages = [
+        (is_large && has_op(|name| name == "func.call"), "inline{default-pipeline=},"),
         (is_structured, "linalg-decompose,"),
+        (has_tensors, "convert-elementwise-to-linalg,"),
+        (is_large, &fusion),
         (has_tensors, BUFFERIZATION),
+        (is_large, &planning),
+        (has_tensors, OUT_PARAMETERS),
         (owns_all_buffers, DEALLOCATION),
-        (is_structured, LOOPS),
+        (is_structured, "convert-bufferization-to-memref,"),
+        (is_structured, if is_large { "convert-linalg-to-parallel-loops," } else { "convert-linalg-to-loops," }),
     ];
     let stages: String = stages.iter().filter(|stage| stage.0).map(|stage| stage.1).collect();
     format!("{}{stages}any(strip-assumptions,lower-affine)", frontend_for(ir, module))
 }
 
-/// The module of `entry`, and its name there.
-fn place_of(ir: &Ir, entry: Op) -> Result<(Op, Name), Diagnostic> {
-    let place = entry.parent_op(ir).zip(entry.symbol_name(ir));
-    place.ok_or_else(|| entry.error(ir, "cannot be the entry: it is not a symbol of a module"))
-}
-
 /// Erases all in the module of `entry` that it does not reach, and lowers the rest. Gives the entry as it is afterwards.
-pub fn lower_for_execution(ir: &mut Ir, entry: Op) -> Result<Op, Diagnostic> {
-    lower(ir, entry, pipeline_for)
-}
-
-/// Like [`lower_for_execution`], but only as far as the interpreter needs.
-pub(super) fn lower_for_interpretation(ir: &mut Ir, entry: Op) -> Result<Op, Diagnostic> {
-    let is_needed = entry.parent_op(ir).is_some_and(|module| !frontend_for(ir, module).is_empty());
-    if is_needed { lower(ir, entry, frontend_for) } else { Ok(entry) }
-}
-
-fn lower(ir: &mut Ir, entry: Op, passes: fn(&Ir, Op) -> String) -> Result<Op, Diagnostic> {
-    let (module, name) = place_of(ir, entry)?;
-    prepare(&mut Rewriter::new(ir), entry)?;
-    let pipeline = Pipeline::parse(&format!("any({})", passes(ir, module).trim_end_matches(',')), &default_passes());
-    PassManager::new().run(&pipeline.expect("these passes are built in"), ir, module)?;
-    Ok(module.find_symbol(ir, name).expect("lowering keeps the functions"))
+pub fn lower_for_execution(ir: &mut Ir, entry: Op, options: &CompileOptions) -> Result<Op, Diagnostic> {
+    lower(ir, entry, &|ir, module| pipeline_for(ir, module, options))
 }
 
 /// The pipeline that does what [`lower_for_execution`] would. It starts by specialising to `inputs`, if any
 /// are given. The passes that decide what follows are run.
-#[cfg(feature = "jit")]
-pub(super) fn whole_pipeline(ir: &mut Ir, entry: Op, inputs: &[super::TensorType]) -> Result<String, Diagnostic> {
-    use terrace_passes::OptionValue;
-
-    use super::input_types;
-    use super::specialize::specialize_by_pass;
-
+pub(super) fn whole_pipeline(
+    ir: &mut Ir,
+    entry: Op,
+    inputs: &[TensorType],
+    options: &CompileOptions,
+) -> Result<String, Diagnostic> {
     let (module, name) = place_of(ir, entry)?;
     let inputs = if inputs.is_empty() { &input_types(ir, entry).unwrap_or_default() } else { inputs };
     let first = specialize_by_pass(ir, entry, inputs)?.map(|pass| pass + ",").unwrap_or_default();
     prepare(&mut Rewriter::new(ir), entry)?;
-    let passes =
-        format!("{first}prepare-entry{{entry={}}},{}", String::from(name.as_str()).spell(), pipeline_for(ir, module));
+    let passes = format!(
+        "{first}prepare-entry{{entry={}}},{}",
+        String::from(name.as_str()).spell(),
+        pipeline_for(ir, module, options)
+    );
     Ok(module.self_and_ancestors(ir).fold(passes, |inner, op| format!("{}({inner})", op.name(ir))))
 }

@@ -22,11 +22,15 @@
 mod bench;
 mod command;
 mod entry;
+mod frontend;
 mod interpret;
+#[cfg(feature = "jit")]
 mod lowering;
 #[cfg(feature = "jit")]
 mod model;
 mod prepare;
+#[cfg(feature = "jit")]
+mod profile;
 mod specialize;
 mod values;
 
@@ -35,13 +39,14 @@ use std::io::Write;
 pub use command::command;
 pub use entry::{find_entry, input_types};
 use interpret::Interpretation;
+#[cfg(feature = "jit")]
 pub use lowering::lower_for_execution;
 #[cfg(feature = "jit")]
 pub use model::Model;
 pub(crate) use prepare::register_passes;
 pub use specialize::{has_symbolic_sizes, specialize};
 #[cfg(feature = "jit")]
-pub use terrace_codegen::{Executable, Options as CompileOptions};
+pub use terrace_codegen::{Executable, InstructionSet, Options as CompileOptions};
 use terrace_interfaces::Scalar;
 use terrace_interpreter::{Datum, Interpreter, Limits};
 use terrace_ir::{Diagnostic, Ir, Op};

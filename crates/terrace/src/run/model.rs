@@ -46,7 +46,7 @@ impl Model {
     pub fn compile(ir: &mut Ir, entry: Op, options: &Options) -> Result<Self, Diagnostic> {
         check_entry(ir, entry)?;
         let declared = signature(ir, entry);
-        let entry = lower_for_execution(ir, entry)?;
+        let entry = lower_for_execution(ir, entry, options)?;
         Ok(Self { executable: Executable::compile_as(ir, entry, declared, options)? })
     }
 

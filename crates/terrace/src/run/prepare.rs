@@ -26,6 +26,7 @@ pub(super) fn prepare(rw: &mut Rewriter, entry: Op) -> Result<(), Diagnostic> {
     hide_siblings(rw, entry);
     isolate_snapshots(rw, module);
     protect_inputs(rw, entry);
+    rw.set_attribute(entry, terrace_ir::SYMBOL_VISIBILITY, None);
     Ok(())
 }
 

@@ -9,6 +9,8 @@ mod data_layout;
 mod dataflow;
 mod drivers;
 mod every_pass;
+#[cfg(feature = "jit")]
+mod kernels;
 mod loops;
 mod manager;
 mod memory_slots;

@@ -158,6 +158,13 @@ impl Translator<'_, '_> {
         MemRef { extent: base.extent, data: base.data, offset, strides: self.strides_from(one, &sizes), sizes }
     }
 
+    /// The extent of a ranked memref, and the address of its first element.
+    pub(super) fn first_element(&mut self, value: Value) -> [clif::Value; 2] {
+        let memref = self.memref(value);
+        let bytes = self.b.ins().imul_imm_u(memref.offset, element_size(value.ty(self.ir)) as i64);
+        [memref.extent, self.b.ins().iadd(memref.data, bytes)]
+    }
+
     /// Where the element at `indices` is, counted in elements.
     fn position(&mut self, memref: &MemRef, indices: &[clif::Value]) -> clif::Value {
         indices.iter().zip(&memref.strides).fold(memref.offset, |position, (&index, &stride)| {
