@@ -1,6 +1,6 @@
 //! Elementary functions of `f32`. The coefficients are minimax fits of the relative error, lowest power first.
 
-use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LOG2_E};
 
 use crate::arithmetic::{EQUAL, LESS, NOT_LESS, SIGN};
 use crate::builder::{Batch, Builder, Operand};
@@ -25,7 +25,7 @@ const TANH: [&[f32]; 2] = [
 ];
 /// erf(x) / x, as a quotient in x², for |x| ≤ 4.
 const ERF: [&[f32]; 2] = [
-    &[1.128_379_1, 0.19354582, 0.053101853, 0.0038833786, 0.00028456707, 1.9867812e-6],
+    &[FRAC_2_SQRT_PI, 0.19354582, 0.053101853, 0.0038833786, 0.00028456707, 1.9867812e-6],
     &[1.0, 0.5048581, 0.11535032, 0.015207319, 0.0011855803, 3.7420225e-5],
 ];
 /// erfc(x) e^(x²) / t in t - ½, where t = 2 / (2 + x), for x from 0 to 10.1.

@@ -5,8 +5,10 @@ use terrace::run::{CompileOptions, InstructionSet, NumberKind, Tensor};
 
 use super::compile;
 
+type Exact = fn(f64) -> f64;
+
 /// Each function, the same in double precision, and the most units in the last place by which they may differ.
-const FUNCTIONS: [(&str, fn(f64) -> f64, f64); 8] = [
+const FUNCTIONS: [(&str, Exact, f64); 8] = [
     ("exp", f64::exp, 1.5),
     ("expm1", f64::exp_m1, 2.0),
     ("log", f64::ln, 1.0),
