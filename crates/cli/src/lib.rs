@@ -1,4 +1,4 @@
-//! The `terrace` command, which hands over to a subcommand.
+//! The `terrace` command, which hands over to a subcommand. It is a library so that the Python package can offer it.
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -42,8 +42,9 @@ const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand { name: "lsp", summary: "Serve an editor, for .mlir and .irdl files", run: terrace_lsp::command },
 ];
 
-fn main() -> ExitCode {
-    let mut arguments = std::env::args_os().skip(1);
+/// Does what `terrace` does with the `arguments` after its name.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let mut arguments = arguments.into_iter();
     let first = arguments.next().unwrap_or_else(|| "--help".into());
     match SUBCOMMANDS.iter().find(|subcommand| first == subcommand.name) {
         Some(subcommand) => (subcommand.run)(arguments.collect()),
