@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 import terrace
 
+MOBILENET = Path(__file__).parents[4] / "shared/bench/models/mobilenet_v2"
+
 ARITHMETIC = """
 func.func @main(%x: tensor<?x2xf32>, %y: tensor<?x2xf32>) -> tensor<?x2xf32> {
   %0 = stablehlo.subtract %x, %y : tensor<?x2xf32>
@@ -127,6 +129,12 @@ def test_loading_and_dropping_does_not_grow_memory(tmp_path: Path) -> None:
 
     before = resident_after(10)
     assert resident_after(100) - before < 4 * weights.nbytes
+
+
+@pytest.mark.skipif(not MOBILENET.exists(), reason="the benchmark models are not beside the checkout")
+def test_mobilenet() -> None:
+    scores = terrace.compile(MOBILENET / "model.mlirbc")(np.load(MOBILENET / "input0.npy"))
+    np.testing.assert_allclose(scores, np.load(MOBILENET / "expected0.npy"), rtol=1e-3, atol=1e-5)
 
 
 def test_jax() -> None:
