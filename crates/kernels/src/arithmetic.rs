@@ -19,23 +19,26 @@ pub const LESS: Primitive = CompareF(4);
 pub const NOT_LESS: Primitive = CompareF(10);
 const UNORDERED: Primitive = CompareF(14);
 
-/// The value that leaves every other as it is under a function that reduces.
-pub fn identity(function: Function) -> u32 {
-    match function {
-        Function::AddF => (-0.0f32).to_bits(),
-        Function::MulF => 1f32.to_bits(),
-        Function::MaximumF => f32::NEG_INFINITY.to_bits(),
-        Function::MinimumF => f32::INFINITY.to_bits(),
-        Function::MaxNumF | Function::MinNumF => f32::NAN.to_bits(),
-        Function::MulI => 1,
-        Function::AndI | Function::MinUI => u32::MAX,
-        Function::MaxSI => SIGN,
-        Function::MinSI => !SIGN,
-        _ => 0,
-    }
-}
-
 impl Builder {
+    /// The number of `ty` that leaves every other as it is under a function that reduces.
+    pub fn identity(&mut self, function: Function, ty: Scalar) -> Batch {
+        self.is_double = ty == Scalar::F64;
+        let identity = match function {
+            Function::AddF => (-0.0).batch(self),
+            Function::MulF => 1.0.batch(self),
+            Function::MaximumF => f32::NEG_INFINITY.batch(self),
+            Function::MinimumF => f32::INFINITY.batch(self),
+            Function::MaxNumF | Function::MinNumF => f32::NAN.batch(self),
+            Function::MulI => 1.batch(self),
+            Function::AndI | Function::MinUI => u32::MAX.batch(self),
+            Function::MaxSI => SIGN.batch(self),
+            Function::MinSI => (!SIGN).batch(self),
+            _ => 0.batch(self),
+        };
+        self.is_double = false;
+        identity
+    }
+
     /// `function` of operands of which the first has the type `from`, with a result of the type `to`.
     pub fn function(&mut self, function: Function, from: Scalar, to: Scalar, operands: &[Batch]) -> Batch {
         use Function as F;
@@ -48,6 +51,27 @@ impl Builder {
 
     /// Like [`Builder::function`], but a narrow result may still have more bits.
     pub fn unrounded(&mut self, function: Function, from: Scalar, to: Scalar, operands: &[Batch]) -> Batch {
+        self.is_double = from == Scalar::F64 || to == Scalar::F64;
+        let result = match function {
+            Function::ExtF | Function::SIToFP | Function::UIToFP if self.is_double => {
+                let narrow =
+                    if function == Function::UIToFP { self.zero_extend(from, operands[0]) } else { operands[0] };
+                let closed = narrow.map(|value| self.close_up(value));
+                self.unary(if function == Function::ExtF { Widen } else { ToFloat }, closed)
+            }
+            Function::TruncF if self.is_double => self.unary(Narrow, operands[0]).map(|value| self.spread_out(value)),
+            _ => self.expand(function, from, to, operands),
+        };
+        self.is_double = false;
+        result
+    }
+
+    /// The bits of a float but its sign.
+    fn magnitude_bits(&mut self) -> Batch {
+        if self.is_double { self.double(u64::MAX >> 1) } else { (!SIGN).batch(self) }
+    }
+
+    fn expand(&mut self, function: Function, from: Scalar, to: Scalar, operands: &[Batch]) -> Batch {
         use Function as F;
         let (a, b) = (operands[0], operands[1.min(operands.len() - 1)]);
         match function {
@@ -55,8 +79,11 @@ impl Builder {
             F::SubF => self.binary(SubF, a, b),
             F::MulF => self.binary(MulF, a, b),
             F::DivF => self.binary(DivF, a, b),
-            F::NegF => self.binary(Xor, a, SIGN),
-            F::AbsF => self.binary(And, a, !SIGN),
+            F::NegF => self.binary(Xor, a, -0.0),
+            F::AbsF => {
+                let bits = self.magnitude_bits();
+                self.binary(And, a, bits)
+            }
             F::CopySign => self.copy_sign(a, b),
             F::MaximumF => self.maximum(a, b),
             F::MinimumF => self.minimum(a, b),
@@ -123,7 +150,8 @@ impl Builder {
     }
 
     pub fn copy_sign(&mut self, magnitude: Batch, sign: Batch) -> Batch {
-        let (magnitude, sign) = (self.binary(And, magnitude, !SIGN), self.binary(And, sign, SIGN));
+        let bits = self.magnitude_bits();
+        let (magnitude, sign) = (self.binary(And, magnitude, bits), self.binary(And, sign, -0.0));
         self.binary(Or, magnitude, sign)
     }
 
@@ -175,7 +203,7 @@ impl Builder {
     /// The nearest float of `ty`, or the integer of `ty` with the same low bits.
     pub fn round_to(&mut self, ty: Scalar, value: Batch) -> Batch {
         match ty {
-            Scalar::F32 | Scalar::Int(32) => value,
+            Scalar::F32 | Scalar::F64 | Scalar::Int(32) => value,
             Scalar::Int(width) => {
                 let raised = self.binary(ShiftLeft, value, 32 - u32::from(width));
                 self.binary(ShiftRightSigned, raised, 32 - u32::from(width))
@@ -206,7 +234,7 @@ impl Builder {
     pub fn decode(&mut self, ty: Scalar, bits: Batch) -> Batch {
         match ty {
             Scalar::Int(1) => self.round_to(ty, bits),
-            Scalar::F32 | Scalar::Int(_) => bits,
+            Scalar::F32 | Scalar::F64 | Scalar::Int(_) => bits,
             Scalar::BF16 => self.binary(ShiftLeft, bits, 16),
             Scalar::F16 => {
                 let magnitude = self.binary(And, bits, 0x7fff);
@@ -223,7 +251,7 @@ impl Builder {
     pub fn encode(&mut self, ty: Scalar, value: Batch) -> Batch {
         match ty {
             Scalar::Int(1) => self.zero_extend(ty, value),
-            Scalar::F32 | Scalar::Int(_) => value,
+            Scalar::F32 | Scalar::F64 | Scalar::Int(_) => value,
             Scalar::BF16 => self.binary(ShiftRightSigned, value, 16),
             Scalar::F16 => {
                 let scaled = self.binary(MulF, value, 1.0 / HALF_SCALE);
@@ -235,12 +263,13 @@ impl Builder {
     }
 
     /// The number of `ty` that has the low bits of `bits`.
-    pub fn number(&mut self, ty: Scalar, bits: u32) -> Batch {
+    pub fn number(&mut self, ty: Scalar, bits: u64) -> Batch {
         let unused = match ty {
+            Scalar::F64 => return self.double(bits),
             Scalar::Int(width) => 32 - u32::from(width),
             _ => 32 - 8 * ty.size() as u32,
         };
-        let extended = (((bits << unused) as i32 >> unused) as u32).batch(self);
+        let extended = ((((bits as u32) << unused) as i32 >> unused) as u32).batch(self);
         if matches!(ty, Scalar::Int(_)) { extended } else { self.decode(ty, extended) }
     }
 }

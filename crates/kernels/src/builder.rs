@@ -30,21 +30,32 @@ impl Operand for u32 {
 
 impl Operand for f32 {
     fn batch(self, builder: &mut Builder) -> Batch {
-        self.to_bits().batch(builder)
+        if builder.is_double { builder.double(f64::from(self).to_bits()) } else { self.to_bits().batch(builder) }
     }
 }
 
 /// A program in the making, in which nothing is computed twice.
 pub struct Builder {
     pub target: Target,
+    /// The lanes of an element.
+    pub spread: i64,
+    /// Whether floats have double precision, for now.
+    pub is_double: bool,
     instructions: Vec<Instruction>,
     known: FxHashMap<Instruction, Value>,
     versions: Vec<u32>,
 }
 
 impl Builder {
-    pub fn new(target: Target, pointers: usize) -> Self {
-        Self { target, instructions: Vec::new(), known: FxHashMap::default(), versions: vec![0; pointers] }
+    pub fn new(target: Target, spread: i64, pointers: usize) -> Self {
+        Self {
+            target,
+            spread,
+            is_double: false,
+            instructions: Vec::new(),
+            known: FxHashMap::default(),
+            versions: vec![0; pointers],
+        }
     }
 
     pub fn finish(self) -> Program {
@@ -64,7 +75,17 @@ impl Builder {
         })
     }
 
-    pub fn constant(&mut self, lane: impl Fn(i64) -> u32) -> Value {
+    /// A constant by the number of each element.
+    pub fn constant(&mut self, element: impl Fn(i64) -> u32) -> Value {
+        let spread = self.spread;
+        self.lane_constant(|lane| element(lane / spread))
+    }
+
+    pub fn double(&mut self, bits: u64) -> Batch {
+        [self.lane_constant(|lane| (bits >> (lane % 2 * 32)) as u32); BATCH]
+    }
+
+    pub fn lane_constant(&mut self, lane: impl Fn(i64) -> u32) -> Value {
         let last = self.target.lanes - 1;
         self.value(Instruction::Constant(std::array::from_fn::<_, MAX_LANES, _>(|number| {
             lane(last.min(number as i64))
@@ -74,7 +95,8 @@ impl Builder {
     /// The float in all lanes of all of `batch`, if it is one constant.
     pub fn constant_float(&self, batch: Batch) -> Option<f32> {
         let Instruction::Constant(lanes) = &self.instructions[batch[0] as usize] else { return None };
-        (batch == [batch[0]; BATCH] && *lanes == [lanes[0]; MAX_LANES]).then(|| f32::from_bits(lanes[0]))
+        (!self.is_double && batch == [batch[0]; BATCH] && *lanes == [lanes[0]; MAX_LANES])
+            .then(|| f32::from_bits(lanes[0]))
     }
 
     pub fn address(&self, pointer: usize, displacement: i64) -> Address {
@@ -89,9 +111,18 @@ impl Builder {
     }
 
     fn apply(&mut self, primitive: Primitive, operands: &[Batch]) -> Batch {
-        std::array::from_fn(|slot| {
-            self.value(Instruction::Apply(primitive, operands.iter().map(|batch| batch[slot]).collect()))
-        })
+        let (is_double, mut results) = (self.is_double && primitive.is_of_floats(), [0; BATCH]);
+        for slot in 0..BATCH {
+            results[slot] = match slot.checked_sub(1) {
+                Some(before) if operands.iter().all(|batch| batch[slot] == batch[before]) => results[before],
+                _ => self.value(Instruction::Apply(
+                    primitive,
+                    is_double,
+                    operands.iter().map(|batch| batch[slot]).collect(),
+                )),
+            };
+        }
+        results
     }
 
     pub fn unary(&mut self, primitive: Primitive, a: Batch) -> Batch {

@@ -5,6 +5,7 @@
 //!
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
+mod access;
 mod arithmetic;
 mod builder;
 mod instructions;

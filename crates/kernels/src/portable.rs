@@ -42,7 +42,7 @@ struct Function<'a> {
     program: &'a Program,
     has_fma: bool,
     pointers: Vec<Variable>,
-    /// Each as `i32x4` or `f32x4`, whichever its instruction gave.
+    /// Each with the lanes that its instruction gave it.
     values: Vec<Option<clif::Value>>,
     /// The heads of the loops that have not ended. The first parameter of each counts down.
     loops: Vec<clif::Block>,
@@ -137,7 +137,9 @@ impl Function<'_> {
         match *instruction {
             Instruction::Constant(_) | Instruction::Carried | Instruction::Prefetch(_) => {}
             Instruction::Load(access) => return Some(self.load(access)),
-            Instruction::Apply(primitive, ref operands) => return Some(self.primitive(primitive, operands)),
+            Instruction::Apply(primitive, is_double, ref operands) => {
+                return Some(self.primitive(primitive, is_double, operands));
+            }
             Instruction::Counter(address) => {
                 let base = self.base(address);
                 return Some(self.by_lanes(1, |b, _| b.ins().ireduce(types::I32, base)));
@@ -175,6 +177,9 @@ impl Function<'_> {
         let (base, start) = (self.base(access.address), access.address.displacement);
         if access.size == 4 && access.stride == 4 && access.lanes == LANES as i32 {
             return self.b.ins().load(types::F32X4, MEMORY, base, start);
+        } else if access.size == 8 {
+            let element = self.b.ins().load(types::F64, MEMORY, base, start);
+            return self.b.ins().splat(types::F64X2, element);
         }
         self.by_lanes(if access.stride == 0 { 1 } else { access.lanes }, |b, lane| {
             let offset = start + i32::from(lane) * access.stride;
@@ -187,7 +192,11 @@ impl Function<'_> {
     }
 
     fn store(&mut self, access: Access, value: Value) {
-        let (base, start, vector) = (self.base(access.address), access.address.displacement, self.integers(value));
+        let (base, start, vector) = (
+            self.base(access.address),
+            access.address.displacement,
+            self.typed(value, if access.size == 8 { types::I64X2 } else { types::I32X4 }),
+        );
         if access.size == 4 && access.stride == 4 && access.lanes == LANES as i32 {
             self.b.ins().store(MEMORY, vector, base, start);
             return;
@@ -202,11 +211,14 @@ impl Function<'_> {
         }
     }
 
-    fn primitive(&mut self, primitive: Primitive, operands: &[Value]) -> clif::Value {
+    fn primitive(&mut self, primitive: Primitive, is_double: bool, operands: &[Value]) -> clif::Value {
         use Primitive::*;
-        let on_floats =
-            matches!(primitive, AddF | SubF | MulF | DivF | MinF | MaxF | Sqrt | Fma | Round(_) | CompareF(_) | ToInt);
-        let ty = if on_floats { types::F32X4 } else { types::I32X4 };
+        let ty = match primitive {
+            ToFloat => types::I32X4,
+            _ if is_double || primitive == Narrow => types::F64X2,
+            _ if primitive.is_of_floats() || matches!(primitive, ToInt | Widen) => types::F32X4,
+            _ => types::I32X4,
+        };
         let natives: Vec<_> = operands.iter().map(|&operand| self.typed(operand, ty)).collect();
         let [a, b, c] = std::array::from_fn(|position| natives[position.min(natives.len() - 1)]);
         let ins = self.b.ins();
@@ -217,7 +229,7 @@ impl Function<'_> {
             DivF => ins.fdiv(a, b),
             MinF | MaxF => {
                 let is_first = ins.fcmp(if primitive == MinF { FloatCC::LessThan } else { FloatCC::GreaterThan }, a, b);
-                let [a, b] = [operands[0], operands[1]].map(|operand| self.integers(operand));
+                let [a, b] = [operands[0], operands[1]].map(|operand| self.typed(operand, ty.as_int()));
                 self.b.ins().bitselect(is_first, a, b)
             }
             Sqrt => ins.sqrt(a),
@@ -245,6 +257,12 @@ impl Function<'_> {
             Equal => ins.icmp(IntCC::Equal, a, b),
             GreaterSigned => ins.icmp(IntCC::SignedGreaterThan, a, b),
             Select => ins.bitselect(a, b, c),
+            Widen => ins.fvpromote_low(a),
+            Narrow => ins.fvdemote(a),
+            ToFloat if is_double => {
+                let wide = ins.swiden_low(a);
+                self.b.ins().fcvt_from_sint(types::F64X2, wide)
+            }
             ToFloat => ins.fcvt_from_sint(types::F32X4, a),
             ToInt => ins.fcvt_to_sint_sat(types::I32X4, a),
             Shuffle => {

@@ -46,8 +46,20 @@ pub enum Primitive {
     Select,
     ToFloat,
     ToInt,
+    /// The first half of the lanes, as doubles. `ToFloat` does likewise for integers.
+    Widen,
+    /// The inverse of `Widen`.
+    Narrow,
     /// The lanes of `b` whose numbers are in `a`, which is a constant.
     Shuffle,
+}
+
+impl Primitive {
+    /// Whether it has a form for double precision.
+    pub fn is_of_floats(self) -> bool {
+        use Primitive::*;
+        matches!(self, AddF | SubF | MulF | DivF | MinF | MaxF | Sqrt | Fma | Round(_) | CompareF(_) | ToFloat)
+    }
 }
 
 /// In the order in which x86 numbers them.
@@ -72,7 +84,8 @@ pub struct Address {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub address: Address,
-    /// The bytes of an element. Narrow ones are sign-extended when they are read.
+    /// The bytes of an element. Narrow ones are sign-extended when they are read. One of 8 bytes fills two lanes, and
+    /// is loaded only with a stride of 0.
     pub size: i32,
     /// The bytes from one lane's element to the next.
     pub stride: i32,
@@ -88,7 +101,8 @@ pub enum Instruction {
     Counter(Address),
     /// The 4-byte elements at these positions, for so many lanes.
     Gather(Address, Value, i32),
-    Apply(Primitive, SmallVec<[Value; 3]>),
+    /// If so said, a primitive of floats works on pairs of lanes, in double precision.
+    Apply(Primitive, bool, SmallVec<[Value; 3]>),
     Store(Access, Value),
     Prefetch(Address),
     /// Adds bytes to a pointer.
@@ -104,7 +118,7 @@ impl Instruction {
     pub fn operands(&self) -> &[Value] {
         match self {
             Self::Gather(_, value, _) | Self::Store(_, value) => std::slice::from_ref(value),
-            Self::Apply(_, values) => values,
+            Self::Apply(_, _, values) => values,
             Self::Repeat(_, values) | Self::End(values) => values,
             _ => &[],
         }

@@ -1,10 +1,10 @@
 //! The program that computes one tile of a nest.
 
-use terrace_nest::{Function, Id, Linear, Node, Scalar};
+use rustc_hash::FxHashMap;
+use terrace_nest::{Function, Id, Linear, Node};
 
-use crate::arithmetic::identity;
 use crate::builder::{BATCH, Batch, Builder};
-use crate::program::{Access, Instruction, Primitive, Program, Value};
+use crate::program::{Access, Address, Instruction, Primitive, Program, Value};
 use crate::traversal::{Shape, Traversal};
 
 /// An innermost reduction loop of at most so many steps is written out, so that the steps share their loads.
@@ -31,6 +31,8 @@ struct Tile<'a> {
     b: Builder,
     /// Each [`Node::Reduce`], with its function and its term.
     reductions: Vec<(Id, Function, Id)>,
+    /// The squares that have been transposed, by their first column.
+    squares: FxHashMap<Access, Vec<Value>>,
 }
 
 pub fn program(plan: &Traversal, shape: Shape) -> Program {
@@ -38,7 +40,13 @@ pub fn program(plan: &Traversal, shape: Shape) -> Program {
         if let Node::Reduce(function, [_, term]) = *node { Some((id, function, term)) } else { None }
     };
     let reductions = plan.nest.body.nodes().enumerate().filter_map(reduction).collect();
-    let mut tile = Tile { plan, shape, b: Builder::new(plan.target, plan.pointers.len()), reductions };
+    let mut tile = Tile {
+        plan,
+        shape,
+        b: Builder::new(plan.target, plan.nest.spread(), plan.pointers.len()),
+        reductions,
+        squares: FxHashMap::default(),
+    };
     let totals = tile.reduce();
     tile.finish(&totals);
     plan.innermost().into_iter().for_each(|counter| tile.advance(counter, 1));
@@ -57,12 +65,12 @@ impl Tile<'_> {
     }
 
     fn vectors(&self) -> i64 {
-        (self.shape.width + self.plan.target.lanes - 1) / self.plan.target.lanes
+        (self.shape.width + self.plan.schedule.lanes - 1) / self.plan.schedule.lanes
     }
 
     /// The registers of the tile that are within `width` steps of the vector loop, row by row.
     fn spots(&self, width: i64, step: i64) -> Vec<Spot> {
-        let lanes = self.plan.target.lanes;
+        let lanes = self.plan.schedule.lanes;
         let in_row = |row| {
             (0..self.vectors()).map(move |vector| Spot { row, vector, lanes: lanes.min(width - vector * lanes), step })
         };
@@ -90,7 +98,8 @@ impl Tile<'_> {
 
     /// The elements of `spot` at `position`, which has the place `place` and counts in units of `size` bytes.
     fn access(&self, place: usize, position: &Linear, size: i64, spot: Spot) -> Access {
-        let (schedule, lanes, (pointer, start)) = (self.plan.schedule, self.plan.target.lanes, self.plan.places[place]);
+        let (schedule, lanes, (pointer, start)) =
+            (self.plan.schedule, self.plan.schedule.lanes, self.plan.places[place]);
         let (stride, last_stride) = (position.strides[schedule.vector], position.strides[position.strides.len() - 1]);
         let row_stride = schedule.row.map_or(0, |row| position.strides[row]);
         let distance = spot.row * row_stride + spot.vector * lanes * stride + spot.step * last_stride;
@@ -99,12 +108,27 @@ impl Tile<'_> {
         Access { address, size: size as i32, stride: (stride * size) as i32, lanes: lanes as i32 }
     }
 
-    fn load(&mut self, access: Access) -> Value {
-        if access.size < 4 || matches!(access.stride, 0 | 4) {
-            return self.b.value(Instruction::Load(access));
+    /// The elements of the load `id` at `spot`. Where the rows of a square tile are adjacent, it reads along those.
+    fn load(&mut self, id: Id, position: &Linear, spot: Spot) -> Value {
+        let (size, schedule) = (self.plan.nest.body.ty(id).size(), self.plan.schedule);
+        let is_square = self.shape.rows == schedule.lanes && spot.lanes == schedule.lanes && size >= 4;
+        let is_transposed = schedule.row.is_some_and(|row| position.strides[row] == 1)
+            && !matches!(position.strides[schedule.vector], 0 | 1);
+        if !(is_square && is_transposed) {
+            return self.b.load(self.access(id, position, size, spot));
         }
-        let positions = self.b.constant(|lane| (lane * i64::from(access.stride / 4)) as u32);
-        self.b.value(Instruction::Gather(access.address, positions, access.lanes))
+        let first = self.access(id, position, size, Spot { row: 0, ..spot });
+        let transpose = || {
+            let column = |lane: i32| {
+                let address =
+                    Address { displacement: first.address.displacement + lane * first.stride, ..first.address };
+                self.b.load(Access { address, stride: first.size, ..first })
+            };
+            let mut square: Vec<Value> = (0..first.lanes).map(column).collect();
+            self.b.transpose(&mut square);
+            square
+        };
+        self.squares.entry(first).or_insert_with(transpose)[spot.row as usize]
     }
 
     /// The nodes that the terms of the reductions are computed from, in order.
@@ -130,14 +154,14 @@ impl Tile<'_> {
                     self.b.binary(Primitive::AddI, [base; BATCH], rests)
                 }
                 Node::Load(_, position) => {
-                    let bits = spots.map(|spot| self.load(self.access(id, position, ty.size(), spot)));
+                    let bits = spots.map(|spot| self.load(id, position, spot));
                     self.b.decode(ty, bits)
                 }
                 &Node::Gather { position, last, .. } => {
-                    let ((pointer, start), lanes) = (self.plan.places[id], self.plan.target.lanes as i32);
+                    let (pointer, start) = self.plan.places[id];
                     let (address, positions) =
                         (self.b.address(pointer, start), self.b.binary(Primitive::MinU, values[position], last));
-                    positions.map(|positions| self.b.value(Instruction::Gather(address, positions, lanes)))
+                    positions.map(|positions| self.b.gather(address, positions, ty.size()))
                 }
                 Node::Apply(..) if self.plan.nest.is_summed_product(id) => continue,
                 Node::Apply(function, operands) => {
@@ -148,26 +172,16 @@ impl Tile<'_> {
                     let position =
                         self.reductions.iter().position(|reduction| reduction.0 == id).expect("all are listed");
                     let total = self.total(position, spots, totals);
-                    let total = match self.first_total(position) {
-                        Some(_) => total,
-                        None => self.b.unrounded(function, ty, ty, &[values[start], total]),
+                    let total = if self.is_across() {
+                        self.b.unrounded(function, ty, ty, &[values[start], total])
+                    } else {
+                        total
                     };
                     self.b.round_to(ty, total)
                 }
             };
         }
         values
-    }
-
-    /// The constant that a reduction starts from, if its registers can start from it too.
-    fn first_total(&self, position: usize) -> Option<u32> {
-        let (body, id) = (&self.plan.nest.body, self.reductions[position].0);
-        match *body.node(body.node(id).operands()[0]) {
-            Node::Constant(bits) if !self.is_across() && matches!(body.ty(id), Scalar::F32 | Scalar::Int(32)) => {
-                Some(bits)
-            }
-            _ => None,
-        }
     }
 
     /// What the terms of a reduction come to at `spots`.
@@ -181,9 +195,9 @@ impl Tile<'_> {
             for vector in 1..self.vectors() {
                 total = self.b.unrounded(function, ty, ty, &[total, part(self, vector)]);
             }
-            for distance in (0..self.plan.target.lanes.ilog2()).rev().map(|bit| 1 << bit) {
-                let partners = [self.b.constant(|lane| (lane ^ distance) as u32); BATCH];
-                let others = self.b.binary(Primitive::Shuffle, partners, total);
+            for distance in (0..self.plan.schedule.lanes.ilog2()).rev().map(|bit| 1 << bit) {
+                let distance = distance * self.b.spread;
+                let others = total.map(|value| self.b.shuffle(value, |lane| lane ^ distance));
                 total = self.b.unrounded(function, ty, ty, &[total, others]);
             }
         }
@@ -201,9 +215,17 @@ impl Tile<'_> {
             self.evaluate(&invariants, padded(batch), &[]);
         }
         let mut totals = Totals::new();
-        for position in 0..self.reductions.len() {
-            let bits = self.first_total(position).unwrap_or(identity(self.reductions[position].1));
-            totals.extend(std::iter::repeat_n(self.b.constant(|_| bits), spots.len()));
+        for (id, function, _) in self.reductions.clone() {
+            // Lanes that are combined in the end meet the start only then.
+            let (start, identity) = (nest.body.node(id).operands()[0], self.b.identity(function, nest.body.ty(id)));
+            for batch in spots.chunks(self.batch_size()) {
+                let first = if self.is_across() {
+                    identity
+                } else {
+                    self.evaluate(&nest.body.cone(start), padded(batch), &[])[start]
+                };
+                totals.extend(&first[..batch.len()]);
+            }
         }
         let mut loops: Vec<usize> = nest.members(nest.reduction_loops()).collect();
         loops.sort_by_key(|&counter| counter == self.plan.schedule.vector);
@@ -260,11 +282,14 @@ impl Tile<'_> {
                 let (slots, ty) = (spots.map(|spot| self.slot(position, spot)), nest.body.ty(id));
                 let old = slots.map(|slot| totals[slot]);
                 let mut new = match *nest.body.node(term).operands() {
-                    [a, b] if nest.is_summed_product(term) => self.b.fma(values[a], values[b], old),
+                    [a, b] if nest.is_summed_product(term) => {
+                        self.b.unrounded(Function::Fma, ty, ty, &[values[a], values[b], old])
+                    }
+                    _ if nest.is_ordered => self.b.function(function, ty, ty, &[old, values[term]]),
                     _ => self.b.unrounded(function, ty, ty, &[old, values[term]]),
                 };
                 for (slot, spot) in batch.iter().enumerate() {
-                    if self.is_across() && spot.lanes < self.plan.target.lanes {
+                    if self.is_across() && spot.lanes < self.plan.schedule.lanes {
                         let is_inside = self.b.constant(|lane| if lane < spot.lanes { u32::MAX } else { 0 });
                         new[slot] = self.b.select([is_inside; BATCH], [new[slot]; BATCH], [old[slot]; BATCH])[0];
                     }
@@ -282,7 +307,7 @@ impl Tile<'_> {
             let results = self.evaluate(&nodes, padded(batch), totals)[nest.result()];
             for (&spot, bits) in batch.iter().zip(self.b.encode(nest.element(), results)) {
                 let access = self.access(nest.result() + 1, &nest.write, nest.element().size(), spot);
-                self.b.push(Instruction::Store(Access { lanes: spot.lanes as i32, ..access }, bits));
+                self.b.store(Access { lanes: spot.lanes as i32, ..access }, bits);
             }
         }
     }

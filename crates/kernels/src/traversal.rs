@@ -61,7 +61,7 @@ impl<'a> Traversal<'a> {
     /// The steps of a parallel loop in a whole tile.
     fn extent(&self, counter: usize) -> i64 {
         match counter {
-            _ if counter == self.schedule.vector => self.schedule.vectors * self.target.lanes,
+            _ if counter == self.schedule.vector => self.schedule.vectors * self.schedule.lanes,
             _ if Some(counter) == self.schedule.row => self.schedule.rows,
             _ => 1,
         }

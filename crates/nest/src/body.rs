@@ -17,7 +17,7 @@ pub type Id = usize;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     /// These bits.
-    Constant(u32),
+    Constant(u64),
     /// A function of the loop counters, as a 32-bit integer.
     Counter(Linear),
     /// The element at a position.

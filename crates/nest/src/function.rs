@@ -1,12 +1,14 @@
 //! The numbers and the functions that a nest computes with.
 
-/// The type of a number. Each fits a lane of 32 bits.
+/// The type of a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     /// An integer of 1, 8, 16 or 32 bits.
     Int(u8),
     /// IEEE single precision.
     F32,
+    /// IEEE double precision, the only one that takes two lanes of 32 bits.
+    F64,
     /// IEEE half precision.
     F16,
     /// The upper half of single precision.
@@ -19,6 +21,7 @@ impl Scalar {
         match self {
             Self::Int(width) => width.div_ceil(8).into(),
             Self::F32 => 4,
+            Self::F64 => 8,
             Self::F16 | Self::BF16 => 2,
         }
     }
@@ -120,6 +123,18 @@ functions! {
 }
 
 impl Function {
+    /// Whether there is vector code for it, with a first operand of the type `from` and a result of the type `to`.
+    pub fn takes(self, from: Scalar, to: Scalar) -> bool {
+        use Function::*;
+        match self {
+            _ if from != Scalar::F64 && to != Scalar::F64 => true,
+            Exp | ExpM1 | Log | Log1p | Tanh | Erf | Erfc | FPToSI | Bitcast => false,
+            UIToFP => from != Scalar::Int(32),
+            TruncF => to == Scalar::F32,
+            _ => true,
+        }
+    }
+
     /// Whether it can combine the terms of a reduction in any order, but for rounding.
     pub fn is_combiner(self) -> bool {
         use Function::*;

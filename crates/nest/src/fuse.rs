@@ -23,8 +23,12 @@ impl Nest {
                 }
                 node => body.add(node, consumer.body.ty(id)),
             });
-        let fused =
-            Self::new(sizes, consumer.parallel, &body, result, consumer.write.substitute(own, loops)).simplified();
+        let is_ordered = self.is_ordered || producer.is_ordered;
+        let fused = Self {
+            is_ordered,
+            ..Self::new(sizes, consumer.parallel, &body, result, consumer.write.substitute(own, loops))
+        }
+        .simplified();
         (fused.sizes.len() <= Self::MAX_LOOPS && fused.body.nodes().len() <= Self::MAX_NODES).then_some(fused)
     }
 

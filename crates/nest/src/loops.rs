@@ -11,7 +11,7 @@ impl Nest {
         let mut body = Body::default();
         let result = self.body.copy_at(self.result(), &mut body, counters, sizes.len());
         let write = self.write.substitute(counters, sizes.len());
-        Self::new(sizes, parallel, &body, result, write)
+        Self { is_ordered: self.is_ordered, ..Self::new(sizes, parallel, &body, result, write) }
     }
 
     /// This with only the loops of `order`, in that order, parallel ones first. The counters of the others are 0.
@@ -61,6 +61,9 @@ impl Nest {
             let running = || (0..sizes.len()).filter(|&counter| sizes[counter] > 1);
             running().flat_map(|outer| running().map(move |inner| (outer, inner))).find(|&(outer, inner)| {
                 outer != inner
+                    && (!self.is_ordered
+                        || outer < self.parallel
+                        || running().find(|&next| next > outer) == Some(inner))
                     && (outer < self.parallel) == (inner < self.parallel)
                     && linears.iter().all(|linear| linear.strides[outer] == linear.strides[inner] * sizes[inner])
             })
@@ -74,7 +77,7 @@ impl Nest {
         let least_stride = |counter: usize| {
             linears.iter().map(|linear| linear.strides[counter].abs()).filter(|&stride| stride > 0).min()
         };
-        order[parallel..].sort_by_key(|&counter| Reverse(least_stride(counter)));
+        order[parallel..].sort_by_key(|&counter| Reverse(least_stride(counter).filter(|_| !self.is_ordered)));
         Self { sizes, ..self.clone() }.reorder(&order)
     }
 

@@ -14,6 +14,8 @@ pub struct Nest {
     pub body: Body,
     /// Where it is written.
     pub write: Linear,
+    /// Whether reductions take their terms in the order of the loops, and round after each op.
+    pub is_ordered: bool,
 }
 
 impl Nest {
@@ -27,14 +29,14 @@ impl Nest {
     pub fn new(sizes: Sizes, parallel: usize, body: &Body, result: Id, write: Linear) -> Self {
         let mut used = Body::default();
         body.copy(result, &mut used, |used, id, node| used.add(node, body.ty(id)));
-        Self { sizes, parallel, body: used, write }
+        Self { sizes, parallel, body: used, write, is_ordered: false }
     }
 
     /// A nest of parallel loops that writes a single node.
     pub fn of_node(sizes: &[i64], node: Node, ty: Scalar, write: Linear) -> Self {
         let mut body = Body::default();
         body.add(node, ty);
-        Self { sizes: sizes.into(), parallel: sizes.len(), body, write }
+        Self { sizes: sizes.into(), parallel: sizes.len(), body, write, is_ordered: false }
     }
 
     /// The node that is written.
@@ -75,6 +77,11 @@ impl Nest {
     /// Whether any node reduces.
     pub fn reduces(&self) -> bool {
         self.body.nodes().any(|node| matches!(node, Node::Reduce(..)))
+    }
+
+    /// The lanes of 32 bits that each element takes in a register.
+    pub fn spread(&self) -> i64 {
+        if (0..self.body.nodes().len()).any(|id| self.body.ty(id) == Scalar::F64) { 2 } else { 1 }
     }
 
     /// For each node, the set of loops that its value depends on.
@@ -134,7 +141,10 @@ impl Nest {
         let mut body = Body::default();
         let result =
             self.body.copy(self.result(), &mut body, |body, id, node| body.add(change(id, node), self.body.ty(id)));
-        Self::new(self.sizes.clone(), self.parallel, &body, result, self.write.clone())
+        Self {
+            is_ordered: self.is_ordered,
+            ..Self::new(self.sizes.clone(), self.parallel, &body, result, self.write.clone())
+        }
     }
 
     /// This with other numbers for its buffers.

@@ -1,6 +1,6 @@
 //! Choosing the tile of a nest that is computed in registers, by an estimate of cycles.
 
-use crate::{Buffer, Function, Id, Nest, Node};
+use crate::{Buffer, Function, Id, Nest, Node, Scalar};
 
 /// The vector registers of a processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +27,8 @@ pub struct Freedom<'a> {
 pub struct Schedule {
     /// The loop that runs across the lanes. If it is a reduction loop, the lanes are combined at its end.
     pub vector: usize,
+    /// The steps of that loop in one register.
+    pub lanes: i64,
     /// How many registers a tile has along that loop.
     pub vectors: i64,
     /// Another parallel loop, of which a tile has several steps.
@@ -75,6 +77,8 @@ struct Estimate<'a> {
     /// The cycles before a step can use the one before it.
     latency: f64,
     most_rows: i64,
+    /// The loads whose rows are adjacent, which a square tile transposes in registers.
+    transposed: f64,
 }
 
 impl Nest {
@@ -82,7 +86,8 @@ impl Nest {
     pub fn is_summed_product(&self, id: Id) -> bool {
         let is_sum = |node: &Node| matches!(*node, Node::Reduce(Function::AddF, [start, _]) if start != id);
         matches!(self.body.node(id), Node::Apply(Function::MulF, _))
-            && self.body.ty(id) == crate::Scalar::F32
+            && matches!(self.body.ty(id), Scalar::F32 | Scalar::F64)
+            && !self.is_ordered
             && self.body.nodes().filter(|node| node.operands().contains(&id)).all(is_sum)
             && id != self.result()
     }
@@ -95,9 +100,10 @@ impl Nest {
 
     /// The best tile, if there is a loop to tile.
     pub fn schedule(&self, target: Target, freedom: Freedom) -> Option<Schedule> {
-        let dependences = self.dependences();
+        let (dependences, target) =
+            (self.dependences(), Target { lanes: (target.lanes / self.spread()).max(1), ..target });
         let mut best: Option<Schedule> = None;
-        for vector in (freedom.fixed..self.sizes.len()).rev() {
+        for vector in (freedom.fixed..if self.is_ordered { self.parallel } else { self.sizes.len() }).rev() {
             let rows = (freedom.fixed..self.parallel).rev().filter(|&row| row != vector).map(Some);
             for row in [None].into_iter().chain(rows) {
                 for candidate in Estimate::new(self, &dependences, target, freedom, vector, row).tiles() {
@@ -121,8 +127,19 @@ impl<'a> Estimate<'a> {
         row: Option<usize>,
     ) -> Self {
         let (step, finish, most_rows) = (Work::default(), Work::default(), target.registers / 2);
-        let mut this =
-            Self { nest, target, vector, row, step, finish, packing: 0.0, reductions: 0, latency: 0.0, most_rows };
+        let mut this = Self {
+            nest,
+            target,
+            vector,
+            row,
+            step,
+            finish,
+            packing: 0.0,
+            reductions: 0,
+            latency: 0.0,
+            transposed: 0.0,
+            most_rows,
+        };
         let lane_by_lane = 2.0 * target.lanes as f64;
         let class = |loops: u64| (loops >> vector & 1 | row.map_or(0, |row| loops >> row & 1) << 1) as usize;
         let is_across = vector >= nest.parallel;
@@ -153,11 +170,14 @@ impl<'a> Estimate<'a> {
                                 nest.points_of(loops) as f64 * if is_constant(*buffer) { 0.03 } else { 1.0 };
                             1.0
                         }
-                        // The rows of a transposition share the cache lines that they read.
-                        _ if row_stride == 1 => lane_by_lane,
+                        _ if row_stride == 1 && !nest.reduces() && nest.body.ty(id).size() >= 4 => {
+                            this.transposed += 1.0;
+                            1.0
+                        }
                         _ => 1.5 * lane_by_lane,
                     };
-                    if row_stride != 0 && row_stride * nest.body.ty(id).size() % CACHE_SET_PERIOD == 0 {
+                    if row_stride != 0 && nest.reduces() && row_stride * nest.body.ty(id).size() % CACHE_SET_PERIOD == 0
+                    {
                         this.most_rows = this.most_rows.min(CACHE_WAYS);
                     }
                 }
@@ -178,17 +198,22 @@ impl<'a> Estimate<'a> {
         let most_vectors = (nest.sizes[vector] as u64).div_ceil(target.lanes as u64).min(6) as i64;
         let row_counts = row.map_or(1..=1, |row| 2..=nest.sizes[row].min(self.most_rows));
         let shapes = row_counts.flat_map(move |rows| (1..=most_vectors).map(move |vectors| (vectors, rows)));
-        let schedule =
-            move |(vectors, rows)| Schedule { vector, vectors, row, rows, cycles: self.cycles(vectors, rows) };
+        let schedule = move |(vectors, rows)| Schedule {
+            vector,
+            lanes: target.lanes,
+            vectors,
+            row,
+            rows,
+            cycles: self.cycles(vectors, rows),
+        };
         shapes.filter(|&(vectors, rows)| self.fits(vectors, rows)).map(schedule)
     }
 
     fn fits(&self, vectors: i64, rows: i64) -> bool {
         let (tile, arithmetic) = (vectors * rows, |work: &Work| work.arithmetic.iter().sum::<f64>());
         if self.reductions == 0 {
-            let is_transposition = self.finish.memory[3] >= 2.0 * self.target.lanes as f64;
-            return tile == 1
-                || tile <= if is_transposition { 16 } else { 8 } && tile as f64 * arithmetic(&self.finish) <= 400.0;
+            let is_square = self.transposed > 0.0 && rows == self.target.lanes && vectors * rows <= 16;
+            return tile == 1 || is_square || tile <= 8 && tile as f64 * arithmetic(&self.finish) <= 400.0;
         }
         let shared = if rows > 1 { vectors * (self.step.memory[1].min(3.0).ceil() as i64) } else { 0 };
         let temporaries = if arithmetic(&self.step) > self.reductions as f64 { 6 } else { 1 };
@@ -207,10 +232,17 @@ impl<'a> Estimate<'a> {
             (pieces(nest.sizes[self.vector], lanes, vectors), self.row.map_or(1, |row| nest.sizes[row]));
         let steps = nest.points_of(nest.reduction_loops() & !(1 << self.vector)) as f64;
         let strip = |rows: i64| {
+            let transposing =
+                self.transposed * (rows * if rows == lanes { lanes.ilog2().into() } else { 2 * lanes }) as f64;
             let over_columns = |cycles: &dyn Fn(i64) -> f64| {
                 columns.iter().map(|&(count, vectors)| count as f64 * cycles(vectors)).sum::<f64>()
             };
-            let finish = |vectors| self.finish.cycles(vectors, rows, 0.0) + TILE_OVERHEAD + 0.2 * (rows - 1) as f64;
+            let finish = |vectors| {
+                self.finish.cycles(vectors, rows, 0.0)
+                    + transposing * vectors as f64
+                    + TILE_OVERHEAD
+                    + 0.2 * (rows - 1) as f64
+            };
             let finishing = if self.vector < nest.parallel { over_columns(&finish) } else { finish(vectors) };
             steps * over_columns(&|vectors| self.step.cycles(vectors, rows, self.latency)) + finishing
         };

@@ -64,7 +64,13 @@ impl Function<'_> {
             _ => ([Code::VEX_Vmovups_ymm_ymmm256, Code::EVEX_Vmovups_zmm_k1z_zmmm512], Code::Mov_r32_rm32),
         };
         let (vector, is_contiguous) = (self.a.vector(target), access.stride == access.size);
-        if access.stride == 0 {
+        if access.size == 8 {
+            self.a.two(
+                [Code::VEX_Vbroadcastsd_ymm_m64, Code::EVEX_Vbroadcastsd_zmm_k1z_xmmm64],
+                target,
+                Source::Memory(memory),
+            );
+        } else if access.stride == 0 {
             self.a.emit(X86::with2(scalar, Register::EAX, memory));
             self.spread(target);
         } else if is_contiguous && access.lanes == self.lanes() {
@@ -100,11 +106,12 @@ impl Function<'_> {
     }
 
     pub(super) fn store(&mut self, access: Access, value: Value) {
-        let (source, is_contiguous) = (self.register(value), access.stride == access.size);
+        let (source, is_contiguous) = (self.register(value), access.stride == access.size && access.size < 8);
         let memory = self.memory(access.address);
         let (code, scalar, part) = match access.size {
             1 => (Code::EVEX_Vpmovdb_xmmm128_k1z_zmm, Code::Mov_rm8_r8, Register::AL),
             2 => (Code::EVEX_Vpmovdw_ymmm256_k1z_zmm, Code::Mov_rm16_r16, Register::AX),
+            8 => (Code::INVALID, Code::Mov_rm64_r64, Register::RAX),
             _ => (Code::EVEX_Vmovups_zmmm512_k1z_zmm, Code::Mov_rm32_r32, Register::EAX),
         };
         if access.size == 4 && access.lanes == 1 {
@@ -118,7 +125,10 @@ impl Function<'_> {
             // AVX2's masked stores are slower than this on some processors.
             self.a.put(self.registers.staging_slot(0), source);
             for lane in 0..access.lanes {
-                self.a.emit(X86::with2(Code::Mov_r32_rm32, Register::EAX, self.registers.staging_slot(4 * lane)));
+                self.a.emit(match access.size {
+                    8 => X86::with2(Code::Mov_r64_rm64, Register::RAX, self.registers.staging_slot(8 * lane)),
+                    _ => X86::with2(Code::Mov_r32_rm32, Register::EAX, self.registers.staging_slot(4 * lane)),
+                });
                 self.a.emit(X86::with2(scalar, lane_of(memory, access, lane), part));
             }
         }

@@ -89,7 +89,9 @@ impl<'a> Function<'a> {
             Instruction::Load(access) => Some(self.load(access)),
             Instruction::Counter(address) => Some(self.counter(address.pointer)),
             Instruction::Gather(address, positions, lanes) => Some(self.gather(address, positions, lanes)),
-            Instruction::Apply(primitive, ref operands) => Some(self.primitive(primitive, operands)),
+            Instruction::Apply(primitive, is_double, ref operands) => {
+                Some(self.primitive(primitive, is_double, operands))
+            }
             Instruction::Store(access, value) => {
                 self.store(access, value);
                 None

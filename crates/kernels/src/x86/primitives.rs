@@ -42,30 +42,60 @@ fn binary_codes(primitive: Primitive) -> (Codes, bool) {
         Equal => ([VEX_Vpcmpeqd_ymm_ymm_ymmm256, EVEX_Vpcmpeqd_kr_k1_zmm_zmmm512b32], true),
         GreaterSigned => ([VEX_Vpcmpgtd_ymm_ymm_ymmm256, EVEX_Vpcmpgtd_kr_k1_zmm_zmmm512b32], false),
         Shuffle => ([VEX_Vpermps_ymm_ymm_ymmm256, EVEX_Vpermps_zmm_k1z_zmm_zmmm512b32], false),
-        Sqrt | Fma | Round(_) | Select | ToFloat | ToInt => unreachable!("it does not have two operands"),
+        Sqrt | Fma | Round(_) | Select | ToFloat | ToInt | Widen | Narrow => {
+            unreachable!("it does not have two operands")
+        }
+    }
+}
+
+/// The instructions for double precision in place of `single`, if so said.
+fn in_precision(is_double: bool, single: Codes) -> Codes {
+    match single[0] {
+        _ if !is_double => single,
+        VEX_Vaddps_ymm_ymm_ymmm256 => [VEX_Vaddpd_ymm_ymm_ymmm256, EVEX_Vaddpd_zmm_k1z_zmm_zmmm512b64_er],
+        VEX_Vsubps_ymm_ymm_ymmm256 => [VEX_Vsubpd_ymm_ymm_ymmm256, EVEX_Vsubpd_zmm_k1z_zmm_zmmm512b64_er],
+        VEX_Vmulps_ymm_ymm_ymmm256 => [VEX_Vmulpd_ymm_ymm_ymmm256, EVEX_Vmulpd_zmm_k1z_zmm_zmmm512b64_er],
+        VEX_Vdivps_ymm_ymm_ymmm256 => [VEX_Vdivpd_ymm_ymm_ymmm256, EVEX_Vdivpd_zmm_k1z_zmm_zmmm512b64_er],
+        VEX_Vfmadd213ps_ymm_ymm_ymmm256 => {
+            [VEX_Vfmadd213pd_ymm_ymm_ymmm256, EVEX_Vfmadd213pd_zmm_k1z_zmm_zmmm512b64_er]
+        }
+        VEX_Vfmadd231ps_ymm_ymm_ymmm256 => {
+            [VEX_Vfmadd231pd_ymm_ymm_ymmm256, EVEX_Vfmadd231pd_zmm_k1z_zmm_zmmm512b64_er]
+        }
+        VEX_Vminps_ymm_ymm_ymmm256 => [VEX_Vminpd_ymm_ymm_ymmm256, EVEX_Vminpd_zmm_k1z_zmm_zmmm512b64_sae],
+        VEX_Vmaxps_ymm_ymm_ymmm256 => [VEX_Vmaxpd_ymm_ymm_ymmm256, EVEX_Vmaxpd_zmm_k1z_zmm_zmmm512b64_sae],
+        VEX_Vsqrtps_ymm_ymmm256 => [VEX_Vsqrtpd_ymm_ymmm256, EVEX_Vsqrtpd_zmm_k1z_zmmm512b64_er],
+        VEX_Vcmpps_ymm_ymm_ymmm256_imm8 => [VEX_Vcmppd_ymm_ymm_ymmm256_imm8, EVEX_Vcmppd_kr_k1_zmm_zmmm512b64_imm8_sae],
+        VEX_Vroundps_ymm_ymmm256_imm8 => [VEX_Vroundpd_ymm_ymmm256_imm8, EVEX_Vrndscalepd_zmm_k1z_zmmm512b64_imm8_sae],
+        _ => unreachable!("it has no form for double precision"),
     }
 }
 
 impl Function<'_> {
     /// Gives the register of the result.
-    pub(super) fn primitive(&mut self, primitive: Primitive, operands: &[Value]) -> usize {
+    pub(super) fn primitive(&mut self, primitive: Primitive, is_double: bool, operands: &[Value]) -> usize {
         // What is in a register stays there while the other operands are fetched.
         for &operand in operands {
             self.registers.holding(operand).into_iter().for_each(|register| self.registers.lock(register));
         }
         match (primitive, operands) {
-            (_, &[a]) => self.unary(primitive, a),
-            (_, &[a, b]) => self.binary(primitive, a, b),
-            (Primitive::Fma, &[a, b, c]) => self.fma(a, b, c),
+            (Primitive::Widen | Primitive::Narrow, &[a]) => self.convert(primitive, a),
+            (Primitive::ToFloat, &[a]) if is_double => self.convert(primitive, a),
+            (_, &[a]) => self.unary(primitive, is_double, a),
+            (_, &[a, b]) => self.binary(primitive, is_double, a, b),
+            (Primitive::Fma, &[a, b, c]) => self.fma(is_double, a, b, c),
             _ => self.select(operands),
         }
     }
 
-    fn unary(&mut self, primitive: Primitive, a: Value) -> usize {
+    fn unary(&mut self, primitive: Primitive, is_double: bool, a: Value) -> usize {
         let (source, target) = (self.register(a), self.result(&[a]));
         let codes = match primitive {
             Primitive::Round(mode) => {
-                let code = self.a.code([VEX_Vroundps_ymm_ymmm256_imm8, EVEX_Vrndscaleps_zmm_k1z_zmmm512b32_imm8_sae]);
+                let code = self.a.code(in_precision(
+                    is_double,
+                    [VEX_Vroundps_ymm_ymmm256_imm8, EVEX_Vrndscaleps_zmm_k1z_zmmm512b32_imm8_sae],
+                ));
                 self.a.emit(X86::with3(code, self.a.vector(target), self.a.vector(source), mode as u32 | QUIETLY));
                 return target;
             }
@@ -73,7 +103,28 @@ impl Function<'_> {
             Primitive::ToFloat => [VEX_Vcvtdq2ps_ymm_ymmm256, EVEX_Vcvtdq2ps_zmm_k1z_zmmm512b32_er],
             _ => [VEX_Vcvttps2dq_ymm_ymmm256, EVEX_Vcvttps2dq_zmm_k1z_zmmm512b32_sae],
         };
-        self.a.two(codes, target, Source::Register(source));
+        self.a.two(in_precision(is_double, codes), target, Source::Register(source));
+        target
+    }
+
+    /// Between doubles and the numbers in the first half of a register.
+    fn convert(&mut self, primitive: Primitive, a: Value) -> usize {
+        let (source, target) = (self.register(a), self.result(&[a]));
+        let half = |register: usize| (if self.a.is_wide { Register::YMM0 } else { Register::XMM0 }) + register as u32;
+        let (codes, to, from) = match primitive {
+            Primitive::Widen => (
+                [VEX_Vcvtps2pd_ymm_xmmm128, EVEX_Vcvtps2pd_zmm_k1z_ymmm256b32_sae],
+                self.a.vector(target),
+                half(source),
+            ),
+            Primitive::ToFloat => {
+                ([VEX_Vcvtdq2pd_ymm_xmmm128, EVEX_Vcvtdq2pd_zmm_k1z_ymmm256b32_er], self.a.vector(target), half(source))
+            }
+            _ => {
+                ([VEX_Vcvtpd2ps_xmm_ymmm256, EVEX_Vcvtpd2ps_ymm_k1z_zmmm512b64_er], half(target), self.a.vector(source))
+            }
+        };
+        self.a.emit(X86::with2(self.a.code(codes), to, from));
         target
     }
 
@@ -83,7 +134,7 @@ impl Function<'_> {
         if !is_held(a) && (is_held(b) || self.registers.is_dying(a)) { [b, a] } else { [a, b] }
     }
 
-    fn binary(&mut self, primitive: Primitive, a: Value, b: Value) -> usize {
+    fn binary(&mut self, primitive: Primitive, is_double: bool, a: Value, b: Value) -> usize {
         let (codes, commutes) = binary_codes(primitive);
         let [first, second] = if commutes { self.ordered(a, b) } else { [a, b] };
         let (first, second, target) = (self.register(first), self.source(second), self.result(&[a, b]));
@@ -92,10 +143,14 @@ impl Function<'_> {
         } else {
             None
         };
-        let (code, vector) = (self.a.code(codes), self.a.vector(target));
+        let (code, vector) = (self.a.code(in_precision(is_double, codes)), self.a.vector(target));
         if self.a.is_wide && matches!(primitive, Primitive::CompareF(_) | Primitive::Equal | Primitive::GreaterSigned) {
             self.a.three(code, Register::K1, first, second, predicate);
-            self.a.emit(X86::with2(EVEX_Vpmovm2d_zmm_kr, vector, Register::K1));
+            self.a.emit(X86::with2(
+                if is_double { EVEX_Vpmovm2q_zmm_kr } else { EVEX_Vpmovm2d_zmm_kr },
+                vector,
+                Register::K1,
+            ));
         } else {
             self.a.three(code, vector, first, second, predicate);
         }
@@ -103,7 +158,7 @@ impl Function<'_> {
     }
 
     /// One of the three operands is overwritten.
-    fn fma(&mut self, a: Value, b: Value, c: Value) -> usize {
+    fn fma(&mut self, is_double: bool, a: Value, b: Value, c: Value) -> usize {
         let is_spare = |value| self.registers.is_dying(value) && self.registers.holding(value).is_some();
         let (codes, [overwritten, first, second]) = match [a, b].into_iter().position(is_spare) {
             Some(factor) if !is_spare(c) => {
@@ -116,7 +171,7 @@ impl Function<'_> {
             }
         };
         let (target, first, second) = (self.consume(overwritten), self.register(first), self.source(second));
-        self.a.three(self.a.code(codes), self.a.vector(target), first, second, None);
+        self.a.three(self.a.code(in_precision(is_double, codes)), self.a.vector(target), first, second, None);
         target
     }
 

@@ -32,20 +32,24 @@ fn pipeline_for(ir: &Ir, module: Op, options: &CompileOptions) -> String {
         && !has_value(Type::is_memref)
         && !has_op(|name| matches!(name, "bufferization.dealloc_tensor" | "cf.switch"));
     let is_structured = has_tensors || has_op(|name| name.starts_with("linalg.") || name.starts_with("bufferization."));
-    let is_large =
-        is_structured && has_value(|ty| !ty.is_vector() && ty.element_count() >= Some(FEWEST_ELEMENTS_TO_FUSE));
+    let is_large = has_value(|ty| !ty.is_vector() && ty.element_count() >= Some(FEWEST_ELEMENTS_TO_FUSE));
+    // Canonicalization takes what does not change out of loops, and finds the sizes that casts hide.
+    let has_obstacles = has_op(|name| [".while", ".for", ".cast"].iter().any(|ending| name.ends_with(ending)));
     let instructions = options.instruction_set();
     let target = format!("{{lanes={} registers={}}}", instructions.lanes(), instructions.registers());
     let fusion = format!(
-        "convert-to-kernel{{distinct-arguments}},kernel-fuse,kernel-layout{target},kernel-pack{target},kernel-hoist-constants,"
+        "convert-to-kernel{{distinct-arguments}},kernel-fuse,kernel-layout{target},kernel-pack{target},\
+         kernel-carry-in-place,kernel-hoist-constants,"
     );
     let planning = format!("kernel-group{target},kernel-plan-memory,");
     let stages = [
         (is_large && has_op(|name| name == "func.call"), "inline{default-pipeline=},"),
+        (is_large && has_op(|name| name.starts_with("affine.")), "any(lower-affine),"),
+        (is_large && has_obstacles, "canonicalize,"),
         (is_structured, "linalg-decompose,"),
         (has_tensors, "convert-elementwise-to-linalg,"),
         (is_large, &fusion),
-        (has_tensors, BUFFERIZATION),
+        (has_tensors || is_large, BUFFERIZATION),
         (is_large, &planning),
         (has_tensors, OUT_PARAMETERS),
         (owns_all_buffers, DEALLOCATION),

@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
-use terrace_dialects_base::arith;
+use terrace_dialects_base::{arith, math};
 use terrace_dialects_core::{affine, tensor};
 use terrace_interfaces::{constant_int, constant_value};
-use terrace_ir::{AffineExpr, Ir, Op, Type, Value};
+use terrace_ir::{AffineExpr, ApFloat, Ir, Op, Type, Value};
 use terrace_nest::{Body, Function, Id, Linear, Node, Scalar};
 
 use super::element;
@@ -69,8 +69,9 @@ impl<'a> Expression<'a> {
 
     pub fn counter(&mut self, value: Linear) -> Id {
         let (range, is_constant) = (value.range(self.sizes), value.loops() == 0);
-        let id =
-            self.body.add(if is_constant { Node::Constant(value.offset as u32) } else { Node::Counter(value) }, WORD);
+        let id = self
+            .body
+            .add(if is_constant { Node::Constant((value.offset as u32).into()) } else { Node::Counter(value) }, WORD);
         self.ranges.insert(id, range);
         id
     }
@@ -119,6 +120,9 @@ impl<'a> Expression<'a> {
                 self.linear(apply.map(ir).results()[0], apply.map(ir).dim_count() as usize, &op.operands(ir))?;
             return Some(self.counter(value));
         }
+        if let Some(power) = op.cast::<math::PowF>(ir) {
+            return self.power(power);
+        }
         if let Some(extract) = op.cast::<tensor::Extract>(ir) {
             return self.gather(extract.tensor(ir), &extract.indices(ir));
         }
@@ -128,6 +132,9 @@ impl<'a> Expression<'a> {
             return self.resize(operands[0], is_signed, ty);
         }
         let function = function_of(ir, op)?;
+        if let Some(value) = self.linear_function(op, function).filter(|_| is_wide(ty)) {
+            return Some(self.counter(value));
+        }
         let range = self.range_of(function, &operands);
         let keeps_meaning = match function {
             Function::CmpI(_) | Function::SIToFP => true,
@@ -137,6 +144,28 @@ impl<'a> Expression<'a> {
         let id = self.body.add(Node::Apply(function, operands.into()), if is_wide(ty) { WORD } else { scalar(ty)? });
         self.ranges.extend(range.filter(|_| self.body.ty(id) == WORD).map(|range| (id, range)));
         Some(id)
+    }
+
+    /// What `op` gives, if that is a linear function of the loop counters.
+    fn linear_function(&mut self, op: Op, function: Function) -> Option<Linear> {
+        let (a, b) = (AffineExpr::dim(0), AffineExpr::dim(1));
+        let expr = match function {
+            Function::AddI => a + b,
+            Function::SubI => a - b,
+            Function::MulI => a * b,
+            _ => return None,
+        };
+        self.linear(expr, 2, &op.operands(self.ir))
+    }
+
+    /// A small whole power, as products.
+    fn power(&mut self, power: math::PowF) -> Option<Id> {
+        let exponent = self.id(power.rhs(self.ir))?;
+        let &Node::Constant(bits) = self.body.node(exponent) else { return None };
+        let exponent = ApFloat::from_bits(power.rhs(self.ir).ty(self.ir).float_format()?, bits.into());
+        let (base, factors) =
+            (self.id(power.lhs(self.ir))?, (1..=3).find(|&factors| f64::from(factors) == exponent.to_f64())?);
+        Some((1..factors).fold(base, |product, _| self.body.binary(Function::MulF, product, base)))
     }
 
     fn range(&self, id: Id) -> RangeInclusive<i64> {
@@ -194,7 +223,7 @@ impl<'a> Expression<'a> {
             Node::Load(buffer, start) if !terms.is_empty() => {
                 let start = self.counter(start);
                 let position = terms.into_iter().fold(start, |sum, term| self.body.binary(Function::AddI, sum, term));
-                (element_type.size() == 4).then_some(Node::Gather {
+                (element_type.size() >= 4).then_some(Node::Gather {
                     buffer,
                     position,
                     last: *element_span(ty)?.end() as u32,

@@ -2,6 +2,7 @@
 
 mod body;
 mod loops;
+mod raise;
 mod structured;
 mod tensors;
 
@@ -30,6 +31,7 @@ pub fn to_nests(rw: &mut Rewriter, root: Op, distinct_arguments: bool) {
             converted.into_iter().for_each(|results| _ = rw.replace(op, &results[..]));
         }
     }
+    raise::raise_loops(rw, root, &distinct);
     erase_unused(rw, root);
 }
 

@@ -19,6 +19,7 @@ fn scalar_type(ty: Scalar) -> Type {
     match ty {
         Scalar::Int(width) => Type::int(width.into()),
         Scalar::F32 => Type::f32(),
+        Scalar::F64 => Type::f64(),
         Scalar::F16 => Type::f16(),
         Scalar::BF16 => Type::bf16(),
     }
@@ -67,6 +68,7 @@ impl Nest {
         );
         rw.set_attribute(self, "parallel", Attribute::i64_array(parallel));
         rw.set_attribute(self, "reduction", Attribute::i64_array(reduction));
+        rw.set_attribute(self, "ordered", nest.is_ordered.then(Attribute::unit));
         let block = rw.append_block(self.body(rw), &[]);
         rw.set_current_location(self.location(rw));
         rw.at(InsertionPoint::start(rw, block), |rw| {

@@ -13,6 +13,7 @@ pub fn scalar(ty: Type) -> Option<Scalar> {
     match (ty.int_width().filter(|_| ty.is_signless_integer()), ty.float_format()) {
         (Some(width @ (1 | 8 | 16 | 32)), _) => Some(Scalar::Int(width as u8)),
         (_, Some(format)) if format == FloatFormat::F32 => Some(Scalar::F32),
+        (_, Some(format)) if format == FloatFormat::F64 => Some(Scalar::F64),
         (_, Some(format)) if format == FloatFormat::F16 => Some(Scalar::F16),
         (_, Some(format)) if format == FloatFormat::BF16 => Some(Scalar::BF16),
         _ => None,

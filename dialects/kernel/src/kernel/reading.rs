@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use terrace_dialects_base::ub;
 use terrace_interfaces::constant_value;
 use terrace_ir::{AffineMap, Attribute, Diagnostic, Ir, Op, Value};
-use terrace_nest::{Body, Buffer, Function, Id, Linear, Node, Sizes};
+use terrace_nest::{Body, Buffer, Function, Id, Linear, Node, Scalar, Sizes};
 
 use super::{Counter, Gather, Nest, Read, Reduce, Write, linear, scalar};
 
@@ -34,15 +34,17 @@ impl Buffers {
 }
 
 /// The low bits of a number.
-pub fn constant_bits(constant: Attribute) -> Option<u32> {
-    constant.as_float().map(|float| float.to_bits() as u32).or_else(|| Some(constant.as_int()?.low_u64() as u32))
+pub fn constant_bits(constant: Attribute) -> Option<u64> {
+    constant.as_float().map(|float| float.to_bits() as u64).or_else(|| Some(constant.as_int()?.low_u64()))
 }
 
-/// The function that `op` applies, whatever its types.
+/// The function that `op` applies. Of its types, only that there is code for its floats is checked.
 pub fn function_of(ir: &Ir, op: Op) -> Option<Function> {
     let predicate = op.attribute(ir, "predicate").and_then(Attribute::as_i64);
     op.attribute(ir, "roundingmode").is_none().then_some(())?;
-    Function::named(op.name(ir).as_str(), predicate.map(|predicate| predicate as u8))
+    let function = Function::named(op.name(ir).as_str(), predicate.map(|predicate| predicate as u8))?;
+    let [from, to] = [op.operand(ir, 0), op.result(ir, 0)].map(|value| scalar(value.ty(ir)).unwrap_or(Scalar::Int(32)));
+    function.takes(from, to).then_some(function)
 }
 
 impl Nest {
@@ -73,13 +75,16 @@ impl Nest {
         for op in block.ops(ir).filter(|&op| op != *write) {
             let types = op.result_types(ir);
             let ty = types.first().and_then(|&ty| scalar(ty)).filter(|_| types.len() == 1);
-            let ty =
-                ty.ok_or_else(|| op.error(ir, "must give one i1, i8, i16, i32, f16, bf16 or f32 to be in a nest"))?;
+            let ty = ty
+                .ok_or_else(|| op.error(ir, "must give one i1, i8, i16, i32, f16, bf16, f32 or f64 to be in a nest"))?;
             let node = reader.node(op)?;
             reader.ids.insert(op.result(ir, 0), body.add(node, ty));
         }
         let (result, position) = (reader.id(*write, write.value(ir))?, reader.linear(*write, write.position(ir))?);
-        Ok(terrace_nest::Nest::new(sizes, self.parallel(ir).len(), &body, result, position))
+        Ok(terrace_nest::Nest {
+            is_ordered: self.ordered(ir),
+            ..terrace_nest::Nest::new(sizes, self.parallel(ir).len(), &body, result, position)
+        })
     }
 }
 

@@ -18,7 +18,9 @@ fn verify_nest(op: Nest, ir: &Ir) -> Verdict {
     if let Some(ty) = op.operand_types(ir).into_iter().find(|&ty| element_span(ty).is_none()) {
         return Err(op.error(
             ir,
-            format!("cannot work on '{ty}': it needs fixed sizes and strides, under 2 GiB, of narrow numbers"),
+            format!(
+                "cannot work on '{ty}': it needs fixed sizes and strides, under 2 GiB, of numbers that have vector code"
+            ),
         ));
     }
     let (output, mut buffers) = (op.output(ir), Buffers::default());
@@ -57,8 +59,8 @@ fn verify_loops(op: Nest, ir: &Ir, nest: &terrace_nest::Nest) -> Verdict {
     if outer_loops & nest.reduction_loops() != 0 {
         return Err(op.error(ir, "uses a reduction loop outside the term of a 'kernel.reduce'"));
     }
-    if reductions().any(|operands| nest.body.cone(operands[1]).iter().any(is_reduction)) {
-        return Err(op.error(ir, "has a 'kernel.reduce' in the term of another"));
+    if reductions().flatten().any(|&operand| nest.body.cone(operand).iter().any(is_reduction)) {
+        return Err(op.error(ir, "has a 'kernel.reduce' that another one needs"));
     }
     let shared = match op.parent_op(ir).and_then(|parent| parent.cast::<Group>(ir)) {
         Some(group) => {

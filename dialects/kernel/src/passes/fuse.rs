@@ -82,7 +82,11 @@ fn fuse_into_readers(ir: &Ir, graph: &mut Graph, position: usize) -> bool {
             readers.iter().map(|&reader| evaluations(reader)).fold(0, i64::saturating_add) <= nest.written();
         let is_cheap = is_cheap_expansion(nest)
             && readers.iter().all(|&reader| evaluations(reader) <= CHEAP as i64 * nest.written());
-        let is_wanted = !is_kept && are_near && (stays_constant && adds_no_work || is_cheap);
+        // Several reductions in one nest would share its registers.
+        let is_read_once =
+            |&reader: &usize| graph.drafts[reader].nest.reads_of(buffer).is_some_and(|positions| positions.len() == 1);
+        let keeps_its_tile = !nest.reduces() || readers.iter().all(is_read_once);
+        let is_wanted = !is_kept && are_near && keeps_its_tile && (stays_constant && adds_no_work || is_cheap);
         is_wanted.then(|| readers.iter().map(inlined).collect()).flatten().unwrap_or_default()
     };
     fused.into_iter().for_each(|(reader, nest)| graph.change(reader, nest));

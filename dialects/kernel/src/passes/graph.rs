@@ -41,18 +41,26 @@ impl Graph {
         let (buffers, drafts, readers, constants) = Default::default();
         let mut graph = Self { buffers, drafts, readers, constants };
         for op in root.walk(ir).filter_map(|op| tensor_nest(ir, op)) {
-            let nest = op.nest(ir, &mut graph.buffers);
-            let given =
-                nest.buffers().into_iter().filter(|&buffer| constant_value(ir, graph.buffers.value(buffer)).is_some());
-            graph.constants.extend(given);
-            graph.add(ir, op, nest);
+            graph.include(ir, op);
         }
         graph
     }
 
+    /// Adds a draft for `op`. The result of one on buffers is its output.
+    pub fn include(&mut self, ir: &Ir, op: kernel::Nest) {
+        let nest = op.nest(ir, &mut self.buffers);
+        let given =
+            nest.buffers().into_iter().filter(|&buffer| constant_value(ir, self.buffers.value(buffer)).is_some());
+        self.constants.extend(given);
+        self.add(ir, op, nest);
+    }
+
     fn add(&mut self, ir: &Ir, op: kernel::Nest, nest: Nest) -> usize {
-        let result = self.buffers.number(op.result(ir).expect("it is on tensors"));
-        if op.fills_output(ir) && nest.buffers().iter().all(|input| self.constants.contains(input)) {
+        let result = self.buffers.number(op.result(ir).unwrap_or(op.output(ir)));
+        if op.result(ir).is_some()
+            && op.fills_output(ir)
+            && nest.buffers().iter().all(|input| self.constants.contains(input))
+        {
             self.constants.insert(result);
         }
         nest.buffers().into_iter().for_each(|input| self.readers.entry(input).or_default().push(self.drafts.len()));

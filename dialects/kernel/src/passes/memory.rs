@@ -48,10 +48,13 @@ fn is_sequential(ir: &Ir, op: Op) -> bool {
     op.is::<scf::For>(ir) || op.is::<scf::While>(ir) || op.is::<scf::If>(ir) || op.is::<scf::IndexSwitch>(ir)
 }
 
+/// Whether `op` never runs twice at once in a call of `function`, and the order of the ops tells what runs between.
+pub fn runs_alone(ir: &Ir, op: Op, function: Op) -> bool {
+    function.region(ir, 0).single_block(ir).is_some()
+        && op.ancestors(ir).take_while(|&op| op != function).all(|op| is_sequential(ir, op))
+}
+
 fn temporaries(ir: &Ir, function: Op) -> Vec<Temporary> {
-    if function.region(ir, 0).single_block(ir).is_none() {
-        return Vec::new();
-    }
     // An op has the numbers from its own to that of the last op in it.
     let mut spans: FxHashMap<Op, [usize; 2]> =
         function.walk(ir).enumerate().map(|(number, op)| (op, [number; 2])).collect();
@@ -65,8 +68,8 @@ fn temporaries(ir: &Ir, function: Op) -> Vec<Temporary> {
             ty.element_or_self().dense_size().filter(|_| ty.layout().is_none() && ty.memory_space().is_none())?;
         let bytes = i64::try_from(ty.element_count()?.checked_mul(size.next_power_of_two() as u64)?).ok()?;
         let is_aligned = alloc.attribute(ir, "alignment").and_then(|alignment| alignment.as_i64()) <= Some(ALIGNMENT);
-        let runs_alone = alloc.ancestors(ir).take_while(|&op| op != function).all(|op| is_sequential(ir, op));
-        (bytes < MOST_BYTES && is_aligned && runs_alone && !ty.element_or_self().is_shaped()).then_some(())?;
+        (bytes < MOST_BYTES && is_aligned && runs_alone(ir, *alloc, function) && !ty.element_or_self().is_shaped())
+            .then_some(())?;
         let users = users(ir, alloc)?
             .into_iter()
             .map(|user| Some(spans[&block.ancestor_of(ir, user)?]))

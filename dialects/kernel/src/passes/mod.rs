@@ -1,6 +1,7 @@
 //! The passes of the tensor compiler, in the order in which they run.
 
 mod aliasing;
+mod carry;
 mod fuse;
 mod graph;
 mod group;
@@ -9,7 +10,7 @@ mod layout;
 mod memory;
 mod pack;
 
-pub(crate) use aliasing::{can_write_beside, outermost_functions};
+pub(crate) use aliasing::{are_apart, can_write_beside, outermost_functions};
 use terrace_interfaces::is_trivially_dead;
 use terrace_ir::{Diagnostic, Op, Rewriter};
 use terrace_nest::Target;
@@ -21,7 +22,7 @@ use crate::convert;
 pub fn register_passes(registry: &mut PassRegistry) {
     registry.add_with_options(
         "convert-to-kernel",
-        "Turn structured ops, slices and padding of fixed sizes into nests",
+        "Turn structured ops, slices, padding and loops of fixed sizes into nests",
         |given| {
             let distinct = given.get(
                 "distinct-arguments",
@@ -46,6 +47,12 @@ pub fn register_passes(registry: &mut PassRegistry) {
         "kernel-pack",
         "Give nests copies of their inputs in the order in which they read them",
         pack::pack,
+    );
+    add_plain(
+        registry,
+        "kernel-carry-in-place",
+        "Let the nests in a loop overwrite the tensors that it carries",
+        carry::carry_in_place,
     );
     add_plain(
         registry,

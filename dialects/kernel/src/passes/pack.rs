@@ -8,6 +8,9 @@ use terrace_ir::{InsertionPoint, Op, Rewriter};
 use terrace_nest::{Buffer, Freedom, Id, Nest, Node, Schedule, Target};
 
 use super::graph::Graph;
+use super::memory::runs_alone;
+use super::outermost_functions;
+use crate::kernel;
 
 /// An expression gets a nest of its own if it costs this much, and is needed this many times over.
 const COSTLY: u32 = 8;
@@ -20,6 +23,12 @@ const CACHE_BYTES: i64 = 32 << 10;
 
 pub fn pack(rw: &mut Rewriter, root: Op, target: Target) {
     let mut graph = Graph::read(rw, root);
+    // The copies for a nest on buffers are tensors too, which nothing would free if they were not planned.
+    for function in outermost_functions(rw, root) {
+        let on_buffers =
+            function.walk(rw).filter_map(|op| op.cast::<kernel::Nest>(rw)).filter(|nest| nest.result(rw).is_none());
+        on_buffers.filter(|nest| runs_alone(rw, **nest, function)).for_each(|nest| graph.include(rw, nest));
+    }
     for position in 0..graph.drafts.len() {
         while let Some(id) = repeated_expression(&graph, &graph.drafts[position].nest) {
             let nest = graph.drafts[position].nest.clone();
@@ -31,7 +40,7 @@ pub fn pack(rw: &mut Rewriter, root: Op, target: Target) {
         if let Some(schedule) = nest.schedule(target, Freedom { packing: Some(&is_constant), ..Freedom::default() })
             && !graph.is_constant(graph.drafts[position].result)
         {
-            pack_nest(rw, &mut graph, position, nest, schedule, target);
+            pack_nest(rw, &mut graph, position, nest, schedule);
         }
     }
     graph.commit(rw, root);
@@ -49,7 +58,7 @@ fn repeated_expression(graph: &Graph, nest: &Nest) -> Option<Id> {
         let cone = || nest.body.cone(id).into_iter().map(|id| nest.body.node(id));
         let inputs: Vec<Buffer> = cone().filter_map(Node::buffer).collect();
         let is_constant = !inputs.is_empty() && inputs.iter().all(|&input| graph.is_constant(input));
-        let is_small = nest.points_of(dependences[id]) * 4 < i32::MAX.into();
+        let is_small = nest.points_of(dependences[id]) * 8 < i32::MAX.into();
         (is_constant || nest.cost_of(id) >= COSTLY) && is_small && !cone().any(|node| matches!(node, Node::Reduce(..)))
     })
 }
@@ -60,8 +69,10 @@ fn extract(rw: &mut Rewriter, graph: &mut Graph, position: usize, nest: &Nest, i
     let [producer, rest] = nest.extract(id, placeholder, order);
     rw.focus(graph.drafts[position].op);
     // As early as it can be, it is outside of loops and does not come between nests that could be grouped.
-    if let [input] = producer.buffers()[..] {
-        let input = graph.buffers.value(input);
+    if let [input] = producer.buffers()[..]
+        && let input = graph.buffers.value(input)
+        && !input.ty(rw).is_memref()
+    {
         let after = input.defining_op(rw).map(|op| InsertionPoint::after(rw, op));
         rw.set_insertion_point(after.or_else(|| Some(InsertionPoint::start(rw, input.defining_block(rw)?))));
     }
@@ -80,19 +91,12 @@ fn needs(graph: &Graph, nest: &Nest, id: Id, schedule: Schedule) -> (bool, bool)
         && nest.points_of(loops & nest.reduction_loops()) >= STEPS_FOR_PANELS
         && (graph.is_constant(*buffer) || nest.points() >= REUSE_FOR_PANELS * nest.points_of(loops))
         && (range.end() - range.start()) * nest.body.ty(id).size() > CACHE_BYTES;
-    let is_small = nest.points_of(loops) * 4 < i32::MAX.into();
+    let is_small = nest.points_of(loops) * 8 < i32::MAX.into();
     (is_small && is_worth_it && !matches!(stride, 0 | 1), is_small && wants_panels)
 }
 
-fn pack_nest(
-    rw: &mut Rewriter,
-    graph: &mut Graph,
-    position: usize,
-    mut nest: Nest,
-    schedule: Schedule,
-    target: Target,
-) {
-    let (vector, width) = (schedule.vector, schedule.vectors * target.lanes);
+fn pack_nest(rw: &mut Rewriter, graph: &mut Graph, position: usize, mut nest: Nest, schedule: Schedule) {
+    let (vector, width) = (schedule.vector, schedule.vectors * schedule.lanes);
     let (size, ids) = (nest.sizes[vector], 0..nest.body.nodes().len());
     let needs: Vec<(bool, bool)> = ids.map(|id| needs(graph, &nest, id, schedule)).collect();
     let has_panels = needs.iter().any(|need| need.1) && size > width && nest.sizes.len() < Nest::MAX_LOOPS;
@@ -128,7 +132,7 @@ fn pack_loads(
     let others =
         || nest.body.nodes().enumerate().filter(|(id, _)| !loads.contains(id)).filter_map(|(_, node)| node.linear());
     let least_stride = |counter: usize| others().map(|at| at.strides[counter].abs()).filter(|&stride| stride > 0).min();
-    order[nest.parallel..].sort_by_key(|&counter| Reverse(least_stride(counter)));
+    order[nest.parallel..].sort_by_key(|&counter| Reverse(least_stride(counter).filter(|_| !nest.is_ordered)));
     order.sort_by_key(|&counter| counter == vector);
     for &id in loads {
         let given = nest.body.node(id).linear().expect("it is a load");

@@ -10,11 +10,12 @@ use crate::{load, optimize};
 /// Each of the first eighteen numbers meets each other, and there is a tail.
 const SIDE: usize = 19;
 const INTEGERS: [&str; 4] = ["i1", "i8", "i16", "i32"];
-const FLOATS: [&str; 3] = ["f32", "f16", "bf16"];
+const FLOATS: [&str; 4] = ["f32", "f64", "f16", "bf16"];
 
 fn kind(ty: &str) -> NumberKind {
     match ty {
         "f32" => NumberKind::Float(FloatFormat::F32),
+        "f64" => NumberKind::Float(FloatFormat::F64),
         "f16" => NumberKind::Float(FloatFormat::F16),
         "bf16" => NumberKind::Float(FloatFormat::BF16),
         "i1" => NumberKind::Unsigned(1),
@@ -126,9 +127,11 @@ fn integer_functions_are_exact() {
         );
         let position = INTEGERS.iter().position(|&other| other == ty).unwrap();
         let widenings = INTEGERS[position + 1..].iter().flat_map(|to| [("extsi", to), ("extui", to)]);
-        let casts = widenings
-            .chain(INTEGERS[..position].iter().map(|to| ("trunci", to)))
-            .chain([("sitofp", &"f32"), ("uitofp", &"f32")]);
+        let casts = widenings.chain(INTEGERS[..position].iter().map(|to| ("trunci", to))).chain([
+            ("sitofp", &"f32"),
+            ("uitofp", &"f32"),
+            ("sitofp", &"f64"),
+        ]);
         ops.extend(casts.map(|(name, to)| pairwise(ty, to, format!("arith.{name} %a : {ty} to {to}"))));
         let combiners = words("addi muli andi ori xori maxsi minsi maxui minui");
         ops.extend(combiners.flat_map(|name| [6, 18].map(|length| windows(ty, name, length))));
@@ -153,13 +156,12 @@ fn float_functions_are_exact() {
             let (op, result) = pairwise(ty, ty, format!("arith.{name} %a, %k$ : {ty}"));
             ops.push((format!("%k$ = arith.constant {bound} : {ty}\n{op}"), result));
         }
-        let own: &[_] = if ty == "f32" {
-            &[("truncf", "f16"), ("truncf", "bf16"), ("bitcast", "i32")]
-        } else {
-            &[("extf", "f32"), ("bitcast", "i16")]
+        let casts: &[_] = match ty {
+            "f32" => &[("truncf", "f16"), ("truncf", "bf16"), ("extf", "f64"), ("bitcast", "i32"), ("fptosi", "i32")],
+            "f64" => &[("truncf", "f32")],
+            _ => &[("extf", "f32"), ("extf", "f64"), ("bitcast", "i16"), ("fptosi", "i8")],
         };
-        let casts = own.iter().chain(&[("fptosi", "i32"), ("fptosi", "i8")]);
-        ops.extend(casts.map(|(name, to)| pairwise(ty, to, format!("arith.{name} %a : {ty} to {to}"))));
+        ops.extend(casts.iter().map(|(name, to)| pairwise(ty, to, format!("arith.{name} %a : {ty} to {to}"))));
         ops.extend(
             words("maximumf minimumf maxnumf minnumf")
                 .flat_map(|name| [6, 17, 18].map(|length| windows(ty, name, length))),

@@ -36,6 +36,8 @@ struct Graph {
     sizes: &'static [usize],
     /// The most points that an op may have.
     budget: usize,
+    /// Whether `f64` stands for each `f32` in the end.
+    is_double: bool,
     lines: Vec<String>,
     inputs: Vec<(Array, Tensor<'static>)>,
     arrays: Vec<Array>,
@@ -50,15 +52,22 @@ impl Graph {
 
     /// An argument or a constant.
     fn fresh(&mut self, shape: Vec<usize>) -> Array {
+        let encode = |number: f32| {
+            if self.is_double { f64::from(number).to_le_bytes().to_vec() } else { number.to_le_bytes().to_vec() }
+        };
         let bytes: Vec<u8> =
-            (0..shape.iter().product()).flat_map(|_: usize| (self.dice.below(5) as f32 - 2.0).to_le_bytes()).collect();
+            (0..shape.iter().product()).flat_map(|_: usize| encode(self.dice.below(5) as f32 - 2.0)).collect();
         if !self.inputs.is_empty() && self.dice.below(2) == 0 {
-            let digits: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+            let digits: String = bytes.iter().map(|byte| format!("{byte:02X}")).collect();
             return self.define(shape, |ty| format!("arith.constant dense<\"0x{digits}\"> : {ty}"));
         }
         let sizes: Vec<i64> = shape.iter().map(|&size| size as i64).collect();
-        let tensor =
-            Tensor::filled(NumberKind::Float(FloatFormat::F32), &sizes, |to| to.copy_from_slice(&bytes)).unwrap();
+        let tensor = Tensor::filled(
+            NumberKind::Float(if self.is_double { FloatFormat::F64 } else { FloatFormat::F32 }),
+            &sizes,
+            |to| to.copy_from_slice(&bytes),
+        )
+        .unwrap();
         self.inputs.push((Array { name: format!("%x{}", self.inputs.len()), shape }, tensor));
         self.inputs[self.inputs.len() - 1].0.clone()
     }
@@ -229,7 +238,7 @@ impl Graph {
                 let indices =
                     list((0..rank).map(|number| if number == along { "%at".into() } else { format!("%i{number}") }));
                 let body = format!(
-                    "{counters}%m = math.absf %a0 : f32\n%n = arith.fptosi %m : f32 to i32\n%o = arith.index_cast %n : i32 to index\n\
+                    "{counters}%m = math.absf %a0 : f32\n%c = arith.cmpf ogt, %m, %one : f32\n%n = arith.extui %c : i1 to i32\n%o = arith.index_cast %n : i32 to index\n\
                      %last = arith.constant {} : index\n%at = arith.minsi %o, %last : index\n%y = tensor.extract {}[{indices}] : {from}",
                     size - 1,
                     x.name
@@ -240,8 +249,15 @@ impl Graph {
     }
 
     fn generate(seed: u64, sizes: &'static [usize], budget: usize) -> (String, Vec<Tensor<'static>>) {
-        let mut graph =
-            Self { dice: Dice(seed), sizes, budget, lines: Vec::new(), inputs: Vec::new(), arrays: Vec::new() };
+        let mut graph = Self {
+            dice: Dice(seed),
+            sizes,
+            budget,
+            is_double: seed % 4 == 3,
+            lines: Vec::new(),
+            inputs: Vec::new(),
+            arrays: Vec::new(),
+        };
         let mut shape: Vec<usize> = (0..2 + graph.dice.below(3)).map(|_| graph.dice.pick(sizes)).collect();
         while shape.iter().product::<usize>() > budget / 16 {
             shape.pop();
@@ -269,7 +285,10 @@ impl Graph {
             list(results.iter().map(|result| &result.name)),
             types = list(results.iter().map(Array::ty)),
         );
-        (text, graph.inputs.into_iter().map(|input| input.1).collect())
+        (
+            text.replace("f32", if graph.is_double { "f64" } else { "f32" }),
+            graph.inputs.into_iter().map(|input| input.1).collect(),
+        )
     }
 }
 

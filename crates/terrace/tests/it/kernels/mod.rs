@@ -3,6 +3,7 @@
 mod accuracy;
 mod functions;
 mod graphs;
+mod loops;
 
 use std::num::NonZeroUsize;
 
