@@ -39,6 +39,12 @@ const SUBCOMMANDS: &[Subcommand] = &[
         summary: "Shrink a program while a command still finds it interesting",
         run: terrace::reduce::command,
     },
+    #[cfg(feature = "jit")]
+    Subcommand {
+        name: "compile",
+        summary: "Compile a program to a model file for 'run', or to an object file",
+        run: terrace::run::compile_command,
+    },
     Subcommand { name: "lsp", summary: "Serve an editor, for .mlir and .irdl files", run: terrace_lsp::command },
 ];
 

@@ -32,6 +32,11 @@ impl Options {
         Self { unchecked, ..self }
     }
 
+    /// Whether the checks are left out.
+    pub fn is_unchecked(&self) -> bool {
+        self.unchecked
+    }
+
     /// The shared libraries that declared functions are looked for in first. Their code is trusted.
     pub fn shared_libraries(self, libraries: Vec<PathBuf>) -> Self {
         Self { libraries, ..self }
@@ -65,7 +70,7 @@ impl Site {
         Self { name: op.name(ir), location: op.location(ir) }
     }
 
-    fn error(self, message: impl std::fmt::Display) -> Diagnostic {
+    pub fn error(self, message: impl std::fmt::Display) -> Diagnostic {
         Diagnostic::error(self.location, format_args!("'{}' op {message}", self.name))
     }
 }
@@ -80,9 +85,29 @@ pub(crate) struct Surroundings {
 }
 
 impl Surroundings {
+    pub fn initialize(&self, instance: &mut Instance) -> Result<(), Diagnostic> {
+        let outcome = instance.initialize(&|op, bytes| self.reference_ops.evaluate(op, bytes), &mut std::io::stdout());
+        outcome.map_err(|failure| self.explain(failure))
+    }
+
     fn explain(&self, failure: Failure) -> Diagnostic {
         failure.service.map_or(self.entry, |service| self.sites[service]).error(failure.message)
     }
+}
+
+/// Compiles `function`. If it `links_later`, C functions need not be there yet.
+pub(crate) fn build(
+    ir: &Ir,
+    function: Op,
+    declared: FunctionType,
+    options: &Options,
+    links_later: bool,
+) -> Result<(Image, Surroundings), Diagnostic> {
+    let mut program = Program::new(ir, function, options)?;
+    program.links_later = links_later;
+    let signature = signature(ir, function, declared, program.function_type(function)?)
+        .map_err(|reason| function.error(ir, format!("cannot be the entry: {reason}")))?;
+    program.compile(function).map(|(image, surroundings)| (Image { signature, ..image }, surroundings))
 }
 
 /// A function as native code. Its globals last from one call to the next.
@@ -101,11 +126,8 @@ impl Executable {
     /// Like [`Executable::compile`], for a function that had the type `declared` before it was lowered. It must not
     /// write to the buffers that were tensors.
     pub fn compile_as(ir: &Ir, function: Op, declared: FunctionType, options: &Options) -> Result<Self, Diagnostic> {
-        let program = Program::new(ir, function, options)?;
-        let signature = signature(ir, function, declared, program.function_type(function)?)
-            .map_err(|reason| function.error(ir, format!("cannot be the entry: {reason}")))?;
-        let (image, surroundings) = program.compile(function)?;
-        Self::start(Image { signature, ..image }, surroundings, options)
+        let (image, surroundings) = build(ir, function, declared, options, false)?;
+        Self::start(image, surroundings, options)
     }
 
     /// Loads `image`, which the code generator made for this processor, and runs its initializer.
@@ -113,11 +135,9 @@ impl Executable {
     pub(crate) fn start(image: Image, surroundings: Surroundings, options: &Options) -> Result<Self, Diagnostic> {
         let find = |name: &str| surroundings.libraries.find(name).or_else(|| find_in_process(name));
         // SAFETY: the image is the code generator's, and the libraries are dropped after the instance.
-        let loaded = unsafe { Instance::load(image, options.threads, &find) };
+        let loaded = unsafe { Instance::load(image, None, options.threads, &find) };
         let mut instance = loaded.map_err(|error| surroundings.entry.error(error))?;
-        instance
-            .initialize(&|op, bytes| surroundings.reference_ops.evaluate(op, bytes), &mut std::io::stdout())
-            .map_err(|failure| surroundings.explain(failure))?;
+        surroundings.initialize(&mut instance)?;
         Ok(Self { instance, surroundings })
     }
 

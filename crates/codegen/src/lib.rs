@@ -9,11 +9,14 @@
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
 mod backend;
+mod c_header;
 mod executable;
 mod libraries;
+mod object_file;
 mod profile;
 mod program;
 mod repr;
+mod saved;
 mod semantics;
 mod signature;
 mod tensors;
@@ -21,4 +24,5 @@ mod translate;
 
 pub use executable::{Executable, Options};
 pub use profile::ProfileEntry;
+pub use saved::{Precompiled, host_features};
 pub use terrace_kernels::InstructionSet;

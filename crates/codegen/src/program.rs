@@ -29,6 +29,8 @@ pub(crate) type Compiled<T = ()> = Result<T, Diagnostic>;
 pub(crate) struct Program<'ir> {
     pub ir: &'ir Ir,
     pub checked: bool,
+    /// Whether C functions are looked for only when the program is loaded.
+    pub links_later: bool,
     /// Whether some op views memory as other elements, so that one may start inside an allocation and end outside it.
     pub retypes_memory: bool,
     /// Whether what is being translated runs only as part of the initializer.
@@ -67,6 +69,7 @@ impl<'ir> Program<'ir> {
             ir,
             checked: !options.unchecked,
             retypes_memory: root.walk(ir).any(|op| op.is::<memref::View>(ir) || op.is::<vector::TypeCast>(ir)),
+            links_later: false,
             is_initializing: false,
             isa,
             instructions: options.instruction_set(),

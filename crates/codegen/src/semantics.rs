@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use terrace_dialects_base::{builtin, ub};
 use terrace_interfaces::ScalarSemantics;
 use terrace_interpreter::ScalarType;
-use terrace_ir::{Block, Context, Ir, List, Mapping, Op, Rewriter, Type};
+use terrace_ir::{Block, Context, Diagnostic, Ir, List, Mapping, Op, Rewriter, Type};
 
 /// An op, with the types of one lane of its operands and results.
 struct Entry {
@@ -47,6 +47,22 @@ impl ReferenceOps {
         drop(rw);
         self.add(copy);
         *self.numbers.entry(op).or_insert(self.entries.len() - 1)
+    }
+
+    /// What [`ReferenceOps::from_bytecode`] reads: nothing if there are no ops.
+    pub fn to_bytecode(&self) -> Result<Vec<u8>, Diagnostic> {
+        let Some(module) = self.body.and_then(|body| body.parent_op(&self.ir)) else { return Ok(Vec::new()) };
+        Ok(terrace_bytecode::encode(&self.ir, module, &Default::default())?.to_vec())
+    }
+
+    pub fn from_bytecode(context: Arc<Context>, bytecode: Vec<u8>) -> Result<Self, Diagnostic> {
+        let mut this = Self::new(context);
+        if !bytecode.is_empty() {
+            let module = terrace_bytecode::read(&mut this.ir, terrace_bytecode::Source::new(bytecode, "<model>"))?;
+            let ops = module.symbol_block(&this.ir).into_iter().flat_map(|body| body.ops(&this.ir));
+            ops.filter(|op| !op.is::<ub::Poison>(&this.ir)).collect::<Vec<_>>().into_iter().for_each(|op| this.add(op));
+        }
+        Ok(this)
     }
 
     fn add(&mut self, op: Op) {

@@ -8,6 +8,7 @@ mod mapped_file;
 pub mod native;
 pub mod npy;
 mod pool;
+mod stand_in;
 mod tensor;
 
 pub use buffer::Buffer;

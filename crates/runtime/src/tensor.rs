@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use terrace_numeric::FloatFormat;
 
 use crate::{Buffer, Extents, Layout, NumberKind};
@@ -106,8 +107,9 @@ pub(crate) fn byte_count(element: NumberKind, shape: &[i64]) -> Result<usize, St
 }
 
 /// The tensors that a program takes or gives in one place. It prints as `2x?xf32`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TensorType {
+    #[serde(with = "crate::stand_in")]
     element: NumberKind,
     shape: Vec<i64>,
 }

@@ -1,6 +1,8 @@
 //! Tests of the `terrace` command.
 
 #[cfg(feature = "jit")]
+mod compiled_files;
+#[cfg(feature = "jit")]
 mod differential;
 mod examples;
 mod files;
@@ -8,6 +10,8 @@ mod import;
 mod interpreter;
 mod language_server;
 mod loop_passes;
+#[cfg(feature = "jit")]
+mod models;
 #[cfg(feature = "jit")]
 mod packed_vectors;
 #[cfg(all(feature = "jit", target_os = "linux"))]

@@ -17,6 +17,10 @@ const ANY: &[&str] = &[
      {permutation_map = affine_map<(i, j) -> (0, j)>, in_bounds = [true, false]} : memref<4x24xT>, V",
     "vector.transfer_write %b, %m[%three, %five] : V, memref<4x24xT>  %p = vector.extract %b[0, 1] : T from V \
      %r = vector.transfer_read %m[%three, %one], %p : memref<4x24xT>, V",
+    "%k = vector.create_mask %two, %twelve : M  %r = vector.mask %k, %b { vector.transfer_read %m[%one, %two], %first \
+     {in_bounds = [true, true]} : memref<4x24xT>, V } : M -> V",
+    "%n = arith.addi %twelve, %five : index  %k = vector.create_mask %two, %n : M \
+     %r = vector.transfer_read %m[%one, %two], %first, %k : memref<4x24xT>, V",
     "%r = scf.for %i = %one to %five step %one iter_args(%x = %a) -> V { %y = vector.shuffle %x, %b [1, 2] : V, V  scf.yield %y : V }",
     "%l = vector.extract_strided_slice %a {offsets = [0, 3], sizes = [2, 2], strides = [1, 1]} : V to vector<2x2xT> \
      %r = vector.contract {indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, \
@@ -63,7 +67,7 @@ fn program(element: &str) -> String {
         _ = writeln!(text, "%{name} = arith.constant {value} : index");
     }
     text += "%m = memref.get_global @m : memref<4x24xT>\n%a = vector.load %m[%zero, %one] : memref<4x24xT>, V\n";
-    text += "%b = vector.load %m[%two, %three] : memref<4x24xT>, V\n";
+    text += "%b = vector.load %m[%two, %three] : memref<4x24xT>, V\n%first = vector.extract %b[0, 0] : T from V\n";
     for case in cases(element) {
         _ = writeln!(text, "scf.execute_region {{ {case}  func.call @show(%r) : (V) -> ()  scf.yield }}");
     }

@@ -28,11 +28,13 @@ impl Translator<'_, '_> {
             return self.call_c(symbol, ty, has_c_interface, arguments);
         }
         let mut results = match External::find(name, ty).map_err(|error| self.op.error(ir, error))? {
-            Some(External::Utility(utility)) => self.call_utility(utility, ty, arguments),
+            Some(External::Utility(utility)) => self.call_utility((utility, name.into()), ty, arguments),
             Some(External::Math(_)) => smallvec![self.call_math(name, arguments)],
             None => {
                 let missing = format!("calls @{name}, which has no body, and no shared library defines '{symbol}'");
-                find_in_process(&symbol).ok_or_else(|| self.op.error(ir, missing))?;
+                if !self.program.links_later && find_in_process(&symbol).is_none() {
+                    return Err(self.op.error(ir, missing));
+                }
                 return self.call_c(symbol, ty, has_c_interface, arguments);
             }
         };
@@ -51,7 +53,7 @@ impl Translator<'_, '_> {
         self.call_address(Address::Math(name.into()), signature, arguments)[0]
     }
 
-    fn call_utility(&mut self, utility: Utility, ty: FunctionType, arguments: &[clif::Value]) -> Parts {
+    fn call_utility(&mut self, utility: (Utility, String), ty: FunctionType, arguments: &[clif::Value]) -> Parts {
         let word = |(ty, parts): (Type, &[clif::Value])| {
             if ty.is_memref() {
                 return self.descriptor(ty, parts);

@@ -112,6 +112,11 @@ impl Heap {
         extent
     }
 
+    /// The bytes of the global of this number, unless it is a constant.
+    pub(super) fn variable(&self, number: usize) -> Option<&[u8]> {
+        self.globals[number].1.as_deref()
+    }
+
     /// Ends all but the first `count` globals.
     pub(super) fn keep_globals(&mut self, count: usize) {
         for (extent, _) in self.globals.split_off(count) {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Service;
 use crate::{Buffer, Layout, TensorType};
 
@@ -9,9 +11,10 @@ use crate::{Buffer, Layout, TensorType};
 pub type SharedBytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
 /// All that an [`Instance`](super::Instance) is made from.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Image {
     /// The machine code of all functions. It may be placed at any multiple of 64.
+    #[serde(skip)]
     pub code: Vec<u8>,
     /// The places in the code that need an address of 64 bits.
     pub relocations: Vec<(usize, Address)>,
@@ -20,6 +23,7 @@ pub struct Image {
     /// What the code can ask for, by number.
     pub services: Vec<Service>,
     /// The memory that outlasts calls, by number.
+    #[serde(skip)]
     pub globals: Vec<Global>,
     /// The number of the address of the entry point. It is given a process and a buffer with the parts of the arguments,
     /// writes the parts of the results over them, and returns whether it failed.
@@ -28,12 +32,12 @@ pub struct Image {
     pub initializer: Option<Initializer>,
     /// What the entry takes and gives.
     pub signature: Signature,
-    /// Whether memory that one call allocates may be used by a later one.
+    /// Whether an address, such as that of what one call allocates, may be kept for a later call.
     pub keeps_allocations: bool,
 }
 
 /// An entry point without arguments and results.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Initializer {
     /// The number of its address.
     pub address: usize,
@@ -42,7 +46,7 @@ pub struct Initializer {
 }
 
 /// Something whose address is known once the program is loaded.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Address {
     /// A place in the code.
     Code(usize),
@@ -70,7 +74,7 @@ pub enum Global {
 }
 
 /// How tensors get into and out of the entry point.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Signature {
     /// What the caller gives.
     pub input_types: Vec<TensorType>,
@@ -84,13 +88,13 @@ pub struct Signature {
 
 /// How one tensor is passed. The parts of a memref are its extent, its data and the numbers of
 /// the layout that are `i64::MIN`, or dynamic: offset, sizes, strides.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Passing {
     /// As its bytes.
     Scalar,
     /// As a memref of other memory, which is the program's to change.
-    Copied(Layout),
+    Copied(#[serde(with = "crate::stand_in")] Layout),
     /// As a row-major memref of the tensor's own memory. That of an input can't be written. That of a result is an
     /// argument, after the inputs.
-    InPlace(Layout),
+    InPlace(#[serde(with = "crate::stand_in")] Layout),
 }

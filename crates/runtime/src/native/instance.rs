@@ -2,15 +2,15 @@
 
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use corosensei::stack::{DefaultStack, Stack};
-use memmap2::{Mmap, MmapMut};
+use memmap2::MmapMut;
 
 use super::arguments::Arguments;
 use super::process::{Program, Semantics};
-use super::{Address, Failure, Global, Heap, Image, Process, serve};
+use super::{Address, Failure, Global, Heap, Image, Process, SharedBytes, serve};
 use crate::{Buffer, MathFunction, Pool, Tensor, TensorType};
 
 /// Of a stack, this is kept for the last frame that passed its check, and for the library code that it calls.
@@ -21,7 +21,7 @@ type EntryPoint = unsafe extern "C" fn(&mut Process, *mut u8) -> bool;
 /// A program with its memory, its stack and its threads. Its globals last from one call to the next.
 pub struct Instance {
     image: Image,
-    code: Mmap,
+    code: SharedBytes,
     addresses: Vec<usize>,
     /// The address of each global's extent.
     globals: Vec<usize>,
@@ -34,19 +34,21 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// Loads `image`, to run on `threads`. `find` gives the address of a C function.
+    /// Loads `image`, to run on `threads`. `find` gives the address of a C function. Its code is
+    /// `placed` already if that is given, and then has no relocations.
     ///
     /// # Safety
     /// The image is what the code generator made for this processor, and the C functions outlive the instance.
     pub unsafe fn load(
         mut image: Image,
+        placed: Option<&'static [u8]>,
         threads: Option<NonZeroUsize>,
         find: &dyn Fn(&str) -> Option<usize>,
     ) -> Result<Self, String> {
         let no_memory = |error| format!("cannot get memory for its code: {error}");
         let mut code = MmapMut::map_anon(image.code.len()).map_err(no_memory)?;
         code.copy_from_slice(&image.code);
-        let start = code.as_ptr() as usize;
+        let start = placed.unwrap_or(&code).as_ptr() as usize;
         let resolve = |address: &Address| {
             let (found, name) = match address {
                 Address::Code(offset) => return Ok(start + offset),
@@ -64,8 +66,10 @@ impl Instance {
         let globals = image.globals.iter_mut().map(|global| place(&mut heap, global)).collect::<Result<_, _>>()?;
         let stack =
             DefaultStack::new(Pool::STACK_SIZE).map_err(|error| format!("cannot get a stack to run on: {error}"))?;
-        let code = code.make_exec().map_err(no_memory)?;
-        make_visible(&code);
+        let code: SharedBytes = match placed {
+            Some(placed) => Arc::new(placed),
+            None => Arc::new(code.make_exec().inspect(|code| make_visible(code)).map_err(no_memory)?),
+        };
         let pool = Pool::new(threads);
         let worker_heaps = (0..pool.threads()).map(|_| Mutex::default()).collect();
         Ok(Self {
@@ -95,6 +99,11 @@ impl Instance {
     /// Stops counting, and gives the counts.
     pub fn take_profile(&mut self) -> Vec<(u64, Duration)> {
         self.profile.take().unwrap_or_default()
+    }
+
+    /// The bytes of the global of this number, unless it is a constant.
+    pub(super) fn variable(&self, number: usize) -> Option<&[u8]> {
+        self.heap.variable(number)
     }
 
     /// Runs the initializer, if there is one that has not run, and drops the globals that only it needs.
@@ -142,7 +151,7 @@ impl Instance {
     ) -> Result<(), Failure> {
         let Self { image, addresses, globals, pool, worker_heaps, .. } = self;
         let program = Program {
-            code: self.code.as_ptr() as usize,
+            code: (*self.code).as_ref().as_ptr() as usize,
             services: &image.services,
             addresses,
             globals,

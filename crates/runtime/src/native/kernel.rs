@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// Is given an array of pointers, which it may change, and a number of tiles along the last loop.
@@ -10,7 +11,7 @@ type TileFunction = unsafe extern "C" fn(*mut usize, usize);
 pub(super) type Addresses = SmallVec<[usize; 16]>;
 
 /// Where a pointer of a kernel is at the first tile.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PointerStart {
     /// The number of the buffer that it is in. A counter has none.
     pub buffer: Option<usize>,
@@ -19,7 +20,7 @@ pub struct PointerStart {
 }
 
 /// A loop over tiles.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TileLoop {
     /// How many there are.
     pub count: usize,
@@ -30,7 +31,7 @@ pub struct TileLoop {
 }
 
 /// The code of a loop nest, and how to go through its tiles.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kernel {
     /// Where the function for each shape of tile starts in the code.
     pub entries: [usize; 4],

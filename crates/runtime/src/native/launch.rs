@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::kernel::Addresses;
@@ -20,7 +21,7 @@ thread_local! {
 }
 
 /// A buffer or a scalar that a launch is given.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LaunchOperand {
     /// The bytes that it has, counted from its first element.
     pub span: Range<i64>,
@@ -29,7 +30,7 @@ pub struct LaunchOperand {
 }
 
 /// Where a buffer of a kernel is.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Place {
     /// It is this operand.
     Operand(usize),
@@ -38,7 +39,7 @@ pub enum Place {
 }
 
 /// One kernel, or several that go through their tiles together.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Launch {
     /// The kernels in order, each with the places of its buffers.
     pub stages: Vec<(Kernel, Vec<Place>)>,

@@ -19,6 +19,7 @@ mod kernel;
 mod launch;
 mod process;
 mod service;
+mod stored;
 mod tasks;
 
 pub use descriptor::DescriptorWord;
@@ -30,6 +31,7 @@ pub use kernel::{Kernel, PointerStart, TileLoop};
 pub use launch::{Launch, LaunchOperand, Place};
 pub use process::{Failure, Process, Semantics, serve};
 pub use service::Service;
+pub use stored::{Notes, STORED_ALIGNMENT, StoredSite, restore};
 pub use tasks::{MOST_TASKS, WORK_OF_A_TASK};
 
 pub use crate::Lifetime;

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use serde::{Deserialize, Serialize};
 use terrace_numeric::{ApFloat, ApInt, FloatFormat};
 
 use super::descriptor::Descriptor;
@@ -10,6 +11,7 @@ use crate::{Argument, Layout, NumberKind, Parameter, Utility};
 
 /// One place where compiled code calls the runtime. Each says what its words hold before, and after `→`.
 /// A *memref* is the address of a descriptor.
+#[derive(Serialize, Deserialize)]
 pub enum Service {
     /// Fails with a message.
     Fail(String),
@@ -20,9 +22,9 @@ pub enum Service {
     /// Extent: fails since an address is not within it, or it is read-only.
     FailWrite,
     /// A number, if a kind is given: prints it, and then the text.
-    Print(Option<NumberKind>, Vec<u8>),
-    /// A word for each parameter → the result.
-    Utility(Utility),
+    Print(#[serde(with = "crate::stand_in")] Option<NumberKind>, Vec<u8>),
+    /// A word for each parameter → the result, of the utility that has this name.
+    Utility(#[serde(with = "crate::stand_in")] (Utility, String)),
     /// Memref, of which only the layout counts → extent, data.
     Allocate {
         /// The bytes of an element.
@@ -30,6 +32,7 @@ pub enum Service {
         /// What the address of the data must be a multiple of.
         alignment: usize,
         /// What ends it.
+        #[serde(with = "crate::stand_in")]
         lifetime: Lifetime,
     },
     /// Extent.
@@ -59,7 +62,7 @@ pub enum Service {
     /// Function, environment, iterations → tasks: runs a parallel loop whose iterations are each this much work.
     Parallel(u64),
     /// Three floats, packed → `a * b + c`, rounded once.
-    MultiplyAdd(FloatFormat),
+    MultiplyAdd(#[serde(with = "crate::stand_in")] FloatFormat),
     /// The extent and the address of each operand: runs kernels.
     Launch(Box<Launch>),
     /// Operands → results, of the op that has this number among the [`Semantics`](super::Semantics).
@@ -95,7 +98,7 @@ impl Service {
             Self::Launch(launch) => unsafe { launch.run(process, words)? },
             Self::Semantics(op) => (process.program.semantics)(*op, as_bytes(words))?,
             // SAFETY: the caller's promise.
-            Self::Utility(utility) => words[0] = unsafe { call_utility(*utility, process, words)? } as i64,
+            Self::Utility((utility, _)) => words[0] = unsafe { call_utility(*utility, process, words)? } as i64,
             // SAFETY: the caller's promise.
             _ => unsafe { self.perform_on_memory(process, words)? },
         }

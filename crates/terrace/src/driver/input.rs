@@ -9,7 +9,7 @@ use std::sync::Arc;
 use terrace_ir::{Blob, Context, Diagnostic, Ir, Op, verify};
 use terrace_text::{Source, parse};
 
-use super::{CommandLine, IrdlInput, Reporter, SourceFile, Stop};
+use super::{CommandLine, IrdlInput, Progress, Reporter, SourceFile, Stop};
 
 /// The input file, and the flags that say how to read it.
 #[derive(Default)]
@@ -44,6 +44,11 @@ impl InputOptions {
         command_line.value("threads", "N", "Work on N threads (default: one for each core)", |count| {
             self.threads = Some(count)
         });
+    }
+
+    /// The file that was named, unless it is standard input.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|&path| path != Path::new("-"))
     }
 
     /// The number of threads that the flags ask for.
@@ -115,8 +120,10 @@ impl Input {
     /// Parses and verifies all of it, and reports what is wrong.
     pub fn load(&self) -> Result<(Ir, Op), Stop> {
         let mut ir = Ir::new(self.context.clone());
-        let parsed = self.parse_part(&mut ir, 0..self.file.bytes().len(), 1).map_err(|error| vec![error]);
-        let verified = parsed.and_then(|module| verify(&ir, module).map(|()| module));
+        let verified = Progress::during("reading", || {
+            let module = self.parse_part(&mut ir, 0..self.file.bytes().len(), 1).map_err(|error| vec![error])?;
+            verify(&ir, module).map(|()| module)
+        });
         let errors = verified.as_ref().err().into_iter().flatten();
         ir.take_diagnostics().iter().chain(errors).for_each(|diagnostic| self.reporter.report(diagnostic));
         Ok((ir, verified.map_err(|_| Stop::Reported)?))

@@ -22,6 +22,7 @@ mod input;
 mod irdl_input;
 mod output;
 mod process;
+mod progress;
 mod report;
 mod source_file;
 
@@ -30,5 +31,6 @@ pub use input::{Input, InputOptions};
 pub(crate) use irdl_input::IrdlInput;
 pub use output::Output;
 pub use process::{Stop, print_to_stderr, print_to_stdout, run_command};
+pub use progress::Progress;
 pub use report::Reporter;
 pub use source_file::SourceFile;

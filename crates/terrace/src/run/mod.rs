@@ -20,7 +20,10 @@
 
 #[cfg(feature = "jit")]
 mod bench;
+mod classes;
 mod command;
+#[cfg(feature = "jit")]
+mod compile_command;
 mod entry;
 mod frontend;
 mod interpret;
@@ -28,6 +31,8 @@ mod interpret;
 mod lowering;
 #[cfg(feature = "jit")]
 mod model;
+#[cfg(feature = "jit")]
+mod model_file;
 mod prepare;
 #[cfg(feature = "jit")]
 mod profile;
@@ -37,12 +42,16 @@ mod values;
 use std::io::Write;
 
 pub use command::command;
+#[cfg(feature = "jit")]
+pub use compile_command::compile_command;
 pub use entry::{find_entry, input_types};
 use interpret::Interpretation;
 #[cfg(feature = "jit")]
 pub use lowering::lower_for_execution;
 #[cfg(feature = "jit")]
 pub use model::Model;
+#[cfg(feature = "jit")]
+pub use model_file::ModelFile;
 pub(crate) use prepare::register_passes;
 pub use specialize::{has_symbolic_sizes, specialize};
 #[cfg(feature = "jit")]
@@ -51,6 +60,9 @@ use terrace_interfaces::Scalar;
 use terrace_interpreter::{Datum, Interpreter, Limits};
 use terrace_ir::{Diagnostic, Ir, Op};
 pub use terrace_runtime::{NumberKind, Tensor, TensorType, npy};
+
+/// What the file of a compiled model starts with.
+pub const MODEL_MAGIC: &[u8] = b"\x89TRC\r\n\x1a\n";
 
 /// A way to run the entry function of a module, which takes and returns scalars.
 #[derive(Clone, Debug)]

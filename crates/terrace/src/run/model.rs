@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use terrace_codegen::{Executable, Options};
-use terrace_ir::{Diagnostic, Ir, Op};
+use terrace_codegen::{Executable, Options, Precompiled};
+use terrace_ir::{Diagnostic, FunctionType, Ir, Op};
 use terrace_runtime::{Tensor, TensorType};
 
 use super::entry::{check_entry, signature};
@@ -44,9 +44,7 @@ impl Model {
     /// Compiles the function `entry` of a verified module, which is lowered in place. StableHLO with symbolic sizes must
     /// have been [specialised](super::specialize).
     pub fn compile(ir: &mut Ir, entry: Op, options: &Options) -> Result<Self, Diagnostic> {
-        check_entry(ir, entry)?;
-        let declared = signature(ir, entry);
-        let entry = lower_for_execution(ir, entry, options)?;
+        let (entry, declared) = lower(ir, entry, options)?;
         Ok(Self { executable: Executable::compile_as(ir, entry, declared, options)? })
     }
 
@@ -75,4 +73,18 @@ impl Model {
     ) -> Result<(), Diagnostic> {
         self.executable.call_into(inputs, results, out)
     }
+}
+
+/// Gives the entry as it is afterwards, and its type before.
+fn lower(ir: &mut Ir, entry: Op, options: &Options) -> Result<(Op, FunctionType), Diagnostic> {
+    check_entry(ir, entry)?;
+    let declared = signature(ir, entry);
+    let entry = lower_for_execution(ir, entry, options)?;
+    Ok((entry, declared))
+}
+
+/// Compiles as [`Model::compile`] does, to be stored.
+pub(super) fn precompile(ir: &mut Ir, entry: Op, options: &Options) -> Result<Precompiled, Diagnostic> {
+    let (entry, declared) = lower(ir, entry, options)?;
+    Precompiled::compile_as(ir, entry, declared, options)
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use terrace_interfaces::Scalar;
 use terrace_interpreter::ScalarType;
 use terrace_ir::{ApFloat, ApInt, FloatFormat};
-use terrace_runtime::{Layout, NumberKind, Tensor, element_name, element_named, npy, scientific};
+use terrace_runtime::{Layout, NumberKind, Tensor, TensorType, element_name, element_named, npy, scientific};
 
 use crate::driver::Stop;
 
@@ -19,14 +19,25 @@ pub(super) fn read_input(argument: &str, expected: Option<NumberKind>) -> Result
     .map_err(|reason| Stop::Error(format!("cannot read '{argument}': {reason}")))
 }
 
+/// Reads a type such as `2x3xf32`, or else that of what [`read_input`] reads.
+#[cfg(feature = "jit")]
+pub(super) fn read_input_type(argument: &str, expected: Option<NumberKind>) -> Result<TensorType, Stop> {
+    parse_type(argument).map_or_else(|| read_input(argument, expected).map(|input| input.ty()), Ok)
+}
+
+fn parse_type(mut text: &str) -> Option<TensorType> {
+    let mut shape = Vec::new();
+    while let Some((size, rest)) = text.split_once('x').and_then(|(size, rest)| Some((size.parse().ok()?, rest))) {
+        shape.push(Some(size).filter(|&size| size >= 0)?);
+        text = rest;
+    }
+    element_named(text).map(|element| TensorType::new(element, &shape))
+}
+
 /// One number stands for all. A complex one is two, with or without parentheses.
 fn parse_literal(ty: &str, numbers: &str) -> Result<Tensor<'static>, String> {
-    let (mut shape, mut rest) = (Vec::new(), ty);
-    while let Some((size, after)) = rest.split_once('x').and_then(|(size, after)| Some((size.parse().ok()?, after))) {
-        shape.push(size);
-        rest = after;
-    }
-    let element = element_named(rest).ok_or_else(|| format!("'{ty}' is not a type such as '2x3xf32'"))?;
+    let parsed = parse_type(ty).ok_or_else(|| format!("'{ty}' is not a type such as '2x3xf32'"))?;
+    let (element, shape) = (parsed.element(), parsed.shape());
     let (part, parts) = match element {
         NumberKind::Complex(format) => (NumberKind::Float(format), 2),
         _ => (element, 1),
@@ -34,11 +45,11 @@ fn parse_literal(ty: &str, numbers: &str) -> Result<Tensor<'static>, String> {
     let words = numbers.split([',', ' ', '(', ')', '[', ']']).filter(|word| !word.is_empty());
     let parse = |word: &str| parse_number(word, part).ok_or_else(|| format!("'{word}' is no {}", element_name(part)));
     let values = words.map(parse).collect::<Result<Vec<_>, _>>()?;
-    let wanted = Layout::row_major(&shape).element_count().unwrap_or(0).saturating_mul(parts);
+    let wanted = Layout::row_major(shape).element_count().unwrap_or(0).saturating_mul(parts);
     if values.len() != wanted && values.len() != parts {
         return Err(format!("'{ty}' takes {wanted} numbers, but there are {}", values.len()));
     }
-    Tensor::filled(element, &shape, |bytes| {
+    Tensor::filled(element, shape, |bytes| {
         let places = bytes.chunks_exact_mut(part.size());
         places.zip(values.iter().cycle()).for_each(|(place, value)| ScalarType::from(part).write(value, place));
     })

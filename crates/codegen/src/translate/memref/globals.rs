@@ -27,7 +27,10 @@ fn get_global(t: &mut Translator, op: Op) -> Compiled<Parts> {
         let (memory, origin) = create(t, memref::Global::wrap(global)).map_err(|error| global.error(t.ir, error))?;
         t.program.globals.insert(global, (t.program.image.globals.len(), origin));
         t.program.image.globals.push(memory);
-        t.program.image.keeps_allocations |= result.ty(t.ir).element_type().is_some_and(Type::is_memref);
+        t.program.image.keeps_allocations |= result
+            .ty(t.ir)
+            .element_type()
+            .is_some_and(|element| element.is_memref() || element.as_function().is_some());
     }
     let (number, origin) = t.program.globals[&global];
     let table = t.b.ins().load(WORD, CONSTANT_MEMORY, t.process, Process::GLOBALS);

@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use terrace_dialects_structured::vector::{Mask, Transfer};
+use terrace_dialects_structured::vector::{CreateMask, Mask, Transfer};
 use terrace_ir::{List, Value};
 use terrace_runtime::Layout;
 
@@ -19,26 +19,29 @@ pub(super) struct Window {
     vector: Value,
     /// For each dimension of the vector, that of the buffer which it runs along, and whether it may run past its end.
     along: List<(Option<usize>, bool)>,
+    /// Rows are accessed only where all lanes of these are set.
+    masks: List<Value>,
 }
 
 impl Window {
-    /// That of a plain load or store, which runs along the last dimensions.
-    pub fn trailing(t: &Translator, base: Value, indices: &[Value], vector: Value) -> Option<Self> {
+    /// That of a load or a store, which runs along the last dimensions.
+    pub fn trailing(
+        t: &Translator,
+        base: Value,
+        indices: &[Value],
+        vector: Value,
+        mask: Option<Value>,
+    ) -> Option<Self> {
         let first = indices.len().checked_sub(shape_of(t.ir, vector).len())?;
-        Some(Self {
-            base,
-            indices: indices.into(),
-            vector,
-            along: (first..indices.len()).map(|at| (Some(at), false)).collect(),
-        })
+        let along = (first..indices.len()).map(|at| (Some(at), false)).collect();
+        Some(Self { base, indices: indices.into(), vector, along, masks: mask.into_iter().collect() })
     }
 
-    /// That of a transfer without a mask.
     pub fn of_transfer(t: &Translator, op: Transfer) -> Option<Self> {
         let (ir, promised) = (t.ir, op.in_bounds_flags(t.ir));
         let along = op.base_dims(ir).iter().enumerate().map(|(at, &dim)| (dim, !promised[at])).collect();
-        let is_whole = op.mask(ir).is_none() && Mask::around(ir, t.op).is_none();
-        is_whole.then(|| Self { base: op.base(ir), indices: op.indices(ir)[..].into(), vector: op.vector(ir), along })
+        let masks = op.mask(ir).into_iter().chain(Mask::around(ir, t.op).map(|outer| outer.mask(ir))).collect();
+        Some(Self { base: op.base(ir), indices: op.indices(ir)[..].into(), vector: op.vector(ir), along, masks })
     }
 
     /// The parts of each row, if a row is contiguous and has whole parts.
@@ -51,11 +54,11 @@ impl Window {
             .then(|| smallvec::smallvec![part; length / part.lane_count() as usize])
     }
 
-    /// The address of each row, and whether some lane is out of bounds or can't be accessed.
+    /// The address of each row, and whether some lane is masked off, is out of bounds or can't be accessed.
     fn rows(&self, t: &mut Translator, access: Access) -> (Parts, Flag) {
         let (memref, start, shape) = (t.memref(self.base), t.all_parts(&self.indices), shape_of(t.ir, self.vector));
         let (size, outer) = (element_size(self.base.ty(t.ir)), &shape[..shape.len() - 1]);
-        let mut faults = Parts::new();
+        let mut faults: Parts = self.masks.iter().flat_map(|&mask| gaps(t, mask)).collect();
         for (dim, &length) in
             self.along.iter().zip(shape).filter_map(|(one, length)| Some((one.0.filter(|_| one.1)?, length)))
         {
@@ -78,6 +81,21 @@ impl Window {
     }
 }
 
+/// Flags of which one holds unless all lanes of `mask` are set.
+fn gaps(t: &mut Translator, mask: Value) -> Parts {
+    let created = mask.defined_by::<CreateMask>(t.ir).filter(|_| !shape_of(t.ir, mask).is_empty());
+    // A task may be given a mask without its bounds.
+    let bounds: Option<Parts> =
+        created.and_then(|op| op.iter_operands(t.ir).map(|bound| Some(t.values.get(&bound)?[0])).collect());
+    match bounds {
+        Some(bounds) => {
+            let sizes = bounds.into_iter().zip(shape_of(t.ir, mask));
+            sizes.map(|(bound, &size)| t.compare_with(IntCC::SignedLessThan, bound, size.into())).collect()
+        }
+        None => t.parts(mask).into_iter().map(|lane| t.not(lane)).collect(),
+    }
+}
+
 /// Whether some of the `length` numbers from `start` on is negative, or not below `limit`.
 fn exceeds(t: &mut Translator, start: clif::Value, length: i64, limit: clif::Value) -> clif::Value {
     let last = t.b.ins().iadd_imm_u(start, length - 1);
@@ -85,7 +103,7 @@ fn exceeds(t: &mut Translator, start: clif::Value, length: i64, limit: clif::Val
     t.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, highest, limit)
 }
 
-/// Emits an access by rows where it can be and all its lanes are in bounds, and otherwise `by_lanes`.
+/// Emits an access by rows where it can be and all its lanes run and are in bounds, and otherwise `by_lanes`.
 pub(super) fn access_rows(
     t: &mut Translator,
     window: Option<Window>,

@@ -19,10 +19,14 @@ use crate::translate::vector::{Flag, Flags, result_shape, shape_of};
 pub(super) const RULES: &[Rule] = &[
     Rule(Load::NAME, load),
     Rule(Store::NAME, store),
-    Rule(MaskedLoad::NAME, |t, op| Ok(partial(t, op)?.read(t, Some(last_operand(t, op))))),
+    Rule(MaskedLoad::NAME, |t, op| {
+        access_rows(t, masked_window(t, op), Access::Read, &|t| Ok(partial(t, op)?.read(t, Some(last_operand(t, op)))))
+    }),
     Rule(ExpandLoad::NAME, |t, op| Ok(partial(t, op)?.read(t, Some(last_operand(t, op))))),
     Rule(Gather::NAME, |t, op| Ok(indexed(t, op)?.read(t, Some(last_operand(t, op))))),
-    Rule(MaskedStore::NAME, |t, op| Ok(partial(t, op)?.write(t, last_operand(t, op)))),
+    Rule(MaskedStore::NAME, |t, op| {
+        access_rows(t, masked_window(t, op), Access::Write, &|t| Ok(partial(t, op)?.write(t, last_operand(t, op))))
+    }),
     Rule(CompressStore::NAME, |t, op| Ok(partial(t, op)?.write(t, last_operand(t, op)))),
     Rule(Scatter::NAME, |t, op| Ok(indexed(t, op)?.write(t, last_operand(t, op)))),
     Rule(TransferRead::NAME, transfer_read),
@@ -156,7 +160,7 @@ fn whole(t: &mut Translator, base: Value, indices: &[Value], vector: Value) -> C
 fn load(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, Load::wrap(op));
     let (base, indices, vector) = (op.base(ir), op.indices(ir), op.result(ir));
-    access_rows(t, Window::trailing(t, base, &indices, vector), Access::Read, &|t| {
+    access_rows(t, Window::trailing(t, base, &indices, vector, None), Access::Read, &|t| {
         Ok(Accesses { may_overread: true, ..whole(t, base, &indices, vector)? }.read(t, None))
     })
 }
@@ -164,9 +168,14 @@ fn load(t: &mut Translator, op: Op) -> Compiled<Parts> {
 fn store(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, Store::wrap(op));
     let (base, indices, vector) = (op.base(ir), op.indices(ir), op.value_to_store(ir));
-    access_rows(t, Window::trailing(t, base, &indices, vector), Access::Write, &|t| {
+    access_rows(t, Window::trailing(t, base, &indices, vector, None), Access::Write, &|t| {
         Ok(whole(t, base, &indices, vector)?.write(t, vector))
     })
+}
+
+fn masked_window(t: &Translator, op: Op) -> Option<Window> {
+    let (indices, mask) = (op.operand_group(t.ir, 1), op.operand_group(t.ir, 2)[0]);
+    Window::trailing(t, op.operand(t.ir, 0), &indices, last_operand(t, op), Some(mask))
 }
 
 /// Of a masked, expanding or compressing access.
@@ -240,7 +249,7 @@ fn transfer_read(t: &mut Translator, op: Op) -> Compiled<Parts> {
         Ok(Accesses { may_overread: true, ..transfer(t, Transfer::Read(op))? }.read(t, Some(op.padding(ir))))
     })?;
     let Some(other) = Mask::around(ir, op).and_then(|mask| mask.passthru(ir)) else { return Ok(lanes) };
-    let (other, flags) = (t.lanes(other), t.outer_flags());
+    let (lanes, other, flags) = (t.unpacked(&lanes), t.lanes(other), t.outer_flags());
     let in_mask: Vec<i64> = mask_lanes(t, Transfer::Read(op)).positions().collect();
     let runs = |lane: usize| flags.get(in_mask[lane * in_mask.len() / lanes.len()] as usize);
     Ok((0..lanes.len()).map(|lane| t.if_running(runs(lane), lanes[lane], other[lane])).collect())

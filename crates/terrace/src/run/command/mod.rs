@@ -1,5 +1,8 @@
 //! The `run` command.
 
+#[cfg(feature = "jit")]
+mod native;
+
 use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
@@ -7,25 +10,29 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use terrace_interpreter::Limits;
-use terrace_ir::{Diagnostic, Ir, Op};
+use terrace_ir::Diagnostic;
 use terrace_runtime::{Tensor, TensorType, npy};
 
+use super::classes::Ranking;
 use super::entry::{signature, tensor_type};
-use super::find_entry;
 use super::interpret::Interpretation;
 use super::values::{print_result, read_input};
+use super::{MODEL_MAGIC, find_entry};
 use crate::default_context;
-use crate::driver::{CommandLine, Input, InputOptions, Output, Stop, run_command};
+use crate::driver::{CommandLine, Input, InputOptions, Output, Progress, Stop, run_command};
 
-const USAGE: &str = "Compiles a function and what it reaches to native code, and runs it.
+const USAGE: &str =
+    "Compiles a function and what it reaches to native code, and runs it. FILE may also be a compiled model.
 
 Usage: terrace run [FILE] [OPTIONS]
 
 Examples:
   terrace run examples/polynomial.mlir
   terrace run model.mlirbc --input x.npy --output y.npy --threads 2
+  terrace run model.trc --input photo.npy --top 5 --labels labels.txt
   terrace run input.mlir -e test --input 2x2xf32=1,2,3,4 --interpret";
 
+type Results = Result<Vec<Tensor<'static>>, Stop>;
 type Out<'a> = &'a mut (dyn Write + Send);
 
 #[derive(Default)]
@@ -34,6 +41,8 @@ struct RunOptions {
     entry: Option<String>,
     inputs: Vec<String>,
     outputs: Vec<PathBuf>,
+    top: Option<usize>,
+    labels: Option<PathBuf>,
     unchecked: bool,
     shared_libraries: Vec<PathBuf>,
     instructions: Option<String>,
@@ -60,6 +69,11 @@ fn unwritable(error: io::Error) -> Stop {
     Stop::io("write to", "standard output", &error)
 }
 
+/// Fails if one of `flags` is given.
+fn refuse(flags: &[(&str, bool)], problem: &str) -> Result<(), Stop> {
+    flags.iter().find(|flag| flag.1).map_or(Ok(()), |(flag, _)| Err(Stop::Error(format!("'{flag}' {problem}"))))
+}
+
 /// Shows `error` after what has been printed.
 fn report(input: &Input, error: &Diagnostic, out: Out) -> Stop {
     _ = out.flush();
@@ -80,6 +94,10 @@ impl RunOptions {
         });
         flags.text("output", "FILE", "Write the next result to a .npy file (default: print them)", |path| {
             this.outputs.push(path.into())
+        });
+        flags.value("top", "N", "Print the N best classes of a classifier", |count| this.top = Some(count));
+        flags.text("labels", "FILE", "The name of each class, on a line of its own", |path| {
+            this.labels = Some(path.into())
         });
 
         flags.section("Native code");
@@ -110,48 +128,66 @@ impl RunOptions {
     }
 
     fn check_combination(&self) -> Result<(), Stop> {
-        let refuse = |flags: &[(&str, bool)], problem: &str| match flags.iter().find(|flag| flag.1) {
-            Some((flag, _)) => Err(Stop::Error(format!("'--{flag}' {problem}"))),
-            None => Ok(()),
-        };
+        refuse(&[("--labels", self.labels.is_some() && self.top.is_none())], "needs '--top'")?;
+        refuse(&[("--top", self.top == Some(0))], "must be at least 1")?;
+        refuse(&[("--top", self.top.is_some() && self.benches)], "cannot be used with '--bench'")?;
         if self.prints_pipeline {
-            let flags = [("bench", self.benches), ("profile", self.profiles), ("output", !self.outputs.is_empty())];
+            let flags = [
+                ("--top", self.top.is_some()),
+                ("--bench", self.benches),
+                ("--profile", self.profiles),
+                ("--output", !self.outputs.is_empty()),
+            ];
             refuse(&flags, "cannot be used with '--print-pipeline'")?;
         }
         if !self.interprets {
-            let flags = [("check-leaks", self.checks_leaks), ("max-steps", self.max_steps.is_some())];
+            let flags = [("--check-leaks", self.checks_leaks), ("--max-steps", self.max_steps.is_some())];
             return refuse(&flags, "needs '--interpret'");
         }
         let flags = [
-            ("unchecked", self.unchecked),
-            ("shared-libs", !self.shared_libraries.is_empty()),
-            ("instructions", self.instructions.is_some()),
-            ("profile", self.profiles),
-            ("bench", self.benches),
-            ("print-pipeline", self.prints_pipeline),
+            ("--unchecked", self.unchecked),
+            ("--shared-libs", !self.shared_libraries.is_empty()),
+            ("--instructions", self.instructions.is_some()),
+            ("--profile", self.profiles),
+            ("--bench", self.benches),
+            ("--print-pipeline", self.prints_pipeline),
         ];
         refuse(&flags, "cannot be used with '--interpret'")
     }
 
     fn run(&self, out: Out) -> Result<(), Stop> {
+        let ranking = self.top.map(|count| Ranking::new(count, self.labels.as_deref())).transpose()?;
         let start = Instant::now();
         let input = self.input.open(default_context())?;
+        let results = match input.file().bytes().starts_with(MODEL_MAGIC) {
+            true => self.load_and_run(&input, start, out)?,
+            false => self.read_and_run(&input, start, out)?,
+        };
+        self.write_outputs(&results, out)?;
+        match ranking {
+            Some(ranking) => out.write_all(ranking.describe(&results)?.as_bytes()).map_err(unwritable),
+            None if self.benches || !self.outputs.is_empty() => Ok(()),
+            None => results.iter().try_for_each(|result| print_result(result, out)).map_err(unwritable),
+        }
+    }
+
+    /// Runs a program, which was opened at `start`.
+    fn read_and_run(&self, input: &Input, start: Instant, out: Out) -> Results {
         let (mut ir, module) = input.load()?;
-        let entry = find_entry(&ir, module, self.entry.as_deref()).map_err(|error| report(&input, &error, out))?;
-        let (loading, ty) = (start.elapsed(), signature(&ir, entry));
+        let entry = find_entry(&ir, module, self.entry.as_deref()).map_err(|error| report(input, &error, out))?;
+        let (reading, ty) = (start.elapsed(), signature(&ir, entry));
         let types: Vec<_> = ty.inputs().iter().map_while(|&ty| tensor_type(ty)).collect();
         let inputs = self.read_inputs(&types)?;
         self.check_outputs(ty.results().len())?;
-        let results = match self.interprets {
-            true => {
-                self.interpretation().call(&mut ir, entry, &inputs, out).map_err(|error| report(&input, &error, out))
-            }
-            false => self.run_natively(&input, (ir, entry), &inputs, Instant::now() - loading, out),
-        };
-        self.deliver(&results?, out)
+        if !self.interprets {
+            return self.compile_and_run(input, (ir, entry), &inputs, reading, out);
+        }
+        let progress = Progress::new("interpreting");
+        let results = self.interpretation().call(&mut ir, entry, &inputs, &mut progress.until_written(out));
+        results.map_err(|error| report(input, &error, out))
     }
 
-    fn read_inputs(&self, types: &[TensorType]) -> Result<Vec<Tensor<'static>>, Stop> {
+    fn read_inputs(&self, types: &[TensorType]) -> Results {
         let read = |(position, text): (usize, &String)| read_input(text, types.get(position).map(TensorType::element));
         self.inputs.iter().enumerate().map(read).collect()
     }
@@ -169,64 +205,25 @@ impl RunOptions {
         Interpretation { limits, checks_leaks: self.checks_leaks }
     }
 
-    /// Compiling counts from `start`.
-    #[cfg(feature = "jit")]
-    fn run_natively(
+    #[cfg(not(feature = "jit"))]
+    fn compile_and_run(
         &self,
         input: &Input,
-        (mut ir, entry): (Ir, Op),
-        inputs: &[Tensor],
-        start: Instant,
+        _: (terrace_ir::Ir, terrace_ir::Op),
+        _: &[Tensor],
+        _: std::time::Duration,
         out: Out,
-    ) -> Result<Vec<Tensor<'static>>, Stop> {
-        let instructions = self.instructions.as_deref().map(str::parse).transpose().map_err(Stop::Error)?;
-        let options = super::CompileOptions::default().unchecked(self.unchecked).threads(self.input.threads());
-        let options = options.shared_libraries(self.shared_libraries.clone()).instructions(instructions);
-        let given: Vec<TensorType> = inputs.iter().map(Tensor::ty).collect();
-        if self.prints_pipeline {
-            let pipeline = super::lowering::whole_pipeline(&mut ir, entry, &given, &options)
-                .map_err(|error| report(input, &error, out))?;
-            return writeln!(out, "{pipeline}").map_err(unwritable).map(|()| Vec::new());
-        }
-        let compiled = super::entry::check_entry(&ir, entry).and_then(|(types, _)| {
-            TensorType::check_all(&types, inputs).map_err(|reason| entry.error(&ir, reason))?;
-            super::specialize(&mut ir, entry, &given)?;
-            super::Model::compile(&mut ir, entry, &options)
-        });
-        let mut model = compiled.map_err(|error| report(input, &error, out))?;
-        let (compile_s, mut results) = (start.elapsed().as_secs_f64(), Vec::new());
-        drop(ir);
-        if self.profiles {
-            let table = super::profile::profile(&mut model, inputs).map_err(|error| report(input, &error, out))?;
-            crate::driver::print_to_stderr(&table);
-        }
-        if !self.benches {
-            model.call_into(inputs, &mut results, out).map_err(|error| report(input, &error, out))?;
-            return Ok(results);
-        }
-        let (results, time) = super::bench::bench(&mut model, inputs).map_err(|error| report(input, &error, out))?;
-        let run_ms = time.as_secs_f64() * 1e3;
-        writeln!(out, "{{\"compile_s\": {compile_s:.6}, \"run_ms\": {run_ms:.6}}}").map_err(unwritable)?;
-        Ok(results)
+    ) -> Results {
+        self.load_and_run(input, Instant::now(), out)
     }
 
     #[cfg(not(feature = "jit"))]
-    fn run_natively(
-        &self,
-        _: &Input,
-        _: (Ir, Op),
-        _: &[Tensor],
-        _: Instant,
-        _: Out,
-    ) -> Result<Vec<Tensor<'static>>, Stop> {
+    fn load_and_run(&self, _: &Input, _: Instant, _: Out) -> Results {
         Err(Stop::Error("this build lacks the 'jit' feature, and so can only run programs with '--interpret'".into()))
     }
 
     /// No file is replaced unless all can be written.
-    fn deliver(&self, results: &[Tensor], out: Out) -> Result<(), Stop> {
-        if self.outputs.is_empty() && !self.benches {
-            return results.iter().try_for_each(|result| print_result(result, out)).map_err(unwritable);
-        }
+    fn write_outputs(&self, results: &[Tensor], out: Out) -> Result<(), Stop> {
         out.flush().map_err(unwritable)?;
         let mut files: Vec<Output> = self.outputs.iter().map(Output::new).collect();
         files.iter_mut().zip(results).try_for_each(|(file, result)| file.write_with(|to| npy::write(result, to)))?;
