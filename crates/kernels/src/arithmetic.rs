@@ -56,18 +56,27 @@ impl Builder {
             Function::ExtF | Function::SIToFP | Function::UIToFP if self.is_double => {
                 let narrow =
                     if function == Function::UIToFP { self.zero_extend(from, operands[0]) } else { operands[0] };
-                let closed = narrow.map(|value| self.close_up(value));
-                self.unary(if function == Function::ExtF { Widen } else { ToFloat }, closed)
+                self.widen(narrow, if function == Function::ExtF { Widen } else { ToFloat })
             }
-            Function::TruncF if self.is_double => self.unary(Narrow, operands[0]).map(|value| self.spread_out(value)),
+            Function::TruncF if self.is_double => self.narrow(operands[0]),
             _ => self.expand(function, from, to, operands),
         };
         self.is_double = false;
         result
     }
 
+    /// Doubles, by a primitive that converts the first half of a register.
+    pub fn widen(&mut self, narrow: Batch, conversion: Primitive) -> Batch {
+        let closed = narrow.map(|value| self.close_up(value));
+        self.unary(conversion, closed)
+    }
+
+    pub fn narrow(&mut self, doubles: Batch) -> Batch {
+        self.unary(Narrow, doubles).map(|value| self.spread_out(value))
+    }
+
     /// The bits of a float but its sign.
-    fn magnitude_bits(&mut self) -> Batch {
+    pub fn magnitude_bits(&mut self) -> Batch {
         if self.is_double { self.double(u64::MAX >> 1) } else { (!SIGN).batch(self) }
     }
 
@@ -106,6 +115,8 @@ impl Builder {
             F::ExpM1 => self.expm1(a),
             F::Log => self.log(a),
             F::Log1p => self.log1p(a),
+            F::Sin | F::Cos => self.sine(a, function == F::Cos),
+            F::PowF => self.power(a, b),
             F::Tanh => self.tanh(a),
             F::Erf => self.erf(a),
             F::Erfc => self.erfc(a),

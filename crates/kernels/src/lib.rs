@@ -8,6 +8,7 @@
 mod access;
 mod arithmetic;
 mod builder;
+mod extended;
 mod instructions;
 mod math;
 mod portable;

@@ -49,7 +49,7 @@ impl Builder {
     }
 
     /// NaN stays NaN.
-    fn clamp(&mut self, x: Batch, low: f32, high: f32) -> Batch {
+    pub fn clamp(&mut self, x: Batch, low: f32, high: f32) -> Batch {
         let raised = self.binary(MaxF, low, x);
         self.binary(MinF, high, raised)
     }
@@ -65,7 +65,7 @@ impl Builder {
     }
 
     /// `x * 2^n`, for a whole `n` that may be twice as large as an exponent.
-    fn scale(&mut self, x: Batch, n: Batch) -> Batch {
+    pub fn scale(&mut self, x: Batch, n: Batch) -> Batch {
         if self.target.lanes == 16 {
             return self.binary(Scale, x, n);
         }
@@ -101,14 +101,18 @@ impl Builder {
         self.select(is_tiny, x, doubled)
     }
 
-    pub fn log(&mut self, x: Batch) -> Batch {
+    /// A whole `n`, and the `f` with x = 2^n (1 + f) and 1 + f from √½ to √2.
+    pub fn log_parts(&mut self, x: Batch) -> (Batch, Batch) {
         let (is_subnormal, raised) = (self.binary(LESS, x, f32::MIN_POSITIVE), self.binary(MulF, x, 16_777_216.0));
         let (normal, correction) = (self.select(is_subnormal, raised, x), self.binary(And, is_subnormal, 24.0));
-        // x = 2^n (1 + f), with 1 + f from √½ to √2.
         let relative = self.binary(SubI, normal, FRAC_1_SQRT_2);
         let (n, mantissa) = (self.binary(ShiftRightSigned, relative, 23), self.binary(And, relative, 0x7f_ffff));
         let (n, mantissa) = (self.unary(ToFloat, n), self.binary(AddI, mantissa, FRAC_1_SQRT_2));
-        let (n, f) = (self.binary(SubF, n, correction), self.binary(SubF, mantissa, 1.0));
+        (self.binary(SubF, n, correction), self.binary(SubF, mantissa, 1.0))
+    }
+
+    pub fn log(&mut self, x: Batch) -> Batch {
+        let (n, f) = self.log_parts(x);
         let (rest, square) = (self.polynomial(f, &LOG), self.binary(MulF, f, f));
         let (rest, low) = (self.fma(rest, f, -0.5), self.binary(MulF, n, LN_2_LOW));
         let rest = self.fma(rest, square, low);

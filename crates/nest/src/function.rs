@@ -93,6 +93,9 @@ functions! {
     ExpM1 "math.expm1" 30,
     Log "math.log" 32,
     Log1p "math.log1p" 48,
+    Sin "math.sin" 50,
+    Cos "math.cos" 50,
+    PowF "math.powf" 80,
     Tanh "math.tanh" 22,
     Erf "math.erf" 24,
     Erfc "math.erfc" 48,
@@ -128,7 +131,7 @@ impl Function {
         use Function::*;
         match self {
             _ if from != Scalar::F64 && to != Scalar::F64 => true,
-            Exp | ExpM1 | Log | Log1p | Tanh | Erf | Erfc | FPToSI | Bitcast => false,
+            Exp | ExpM1 | Log | Log1p | Sin | Cos | PowF | Tanh | Erf | Erfc | FPToSI | Bitcast => false,
             UIToFP => from != Scalar::Int(32),
             TruncF => to == Scalar::F32,
             _ => true,

@@ -1,6 +1,6 @@
 //! Moving expressions from one nest to another.
 
-use crate::{Body, Buffer, Id, Linear, Nest, Node, Sizes};
+use crate::{Body, Buffer, Function, Id, Linear, Nest, Node, Scalar, Sizes};
 
 impl Nest {
     /// This with the expression of `producer` in place of each read of `buffer`, all of which `producer` writes.
@@ -30,6 +30,51 @@ impl Nest {
         }
         .simplified();
         (fused.sizes.len() <= Self::MAX_LOOPS && fused.body.nodes().len() <= Self::MAX_NODES).then_some(fused)
+    }
+
+    /// Lets a nest with one reduction do that in two stages, of which the first has `parts` parallel steps and fills `buffer`.
+    pub fn in_stages(&self, parts: i64, buffer: Buffer) -> Option<[Self; 2]> {
+        let mut reductions = self.body.nodes().enumerate().filter(|(_, node)| matches!(node, Node::Reduce(..)));
+        let ((id, &Node::Reduce(function, [start, term])), None) = (reductions.next()?, reductions.next()) else {
+            return None;
+        };
+        let (outer, ty) = (self.parallel, self.body.ty(id));
+        (!self.is_ordered && self.sizes.get(outer)? % parts == 0 && self.sizes.len() < Self::MAX_LOOPS).then_some(())?;
+        // Each part starts from a number that changes nothing, or that does not change what it has changed once.
+        let identity = match (function, ty) {
+            (Function::AddF, Scalar::F32 | Scalar::F64) => Some(1 << (8 * ty.size() - 1)),
+            (Function::AddI, _) => Some(0),
+            (
+                Function::MaximumF
+                | Function::MinimumF
+                | Function::MaxSI
+                | Function::MinSI
+                | Function::AndI
+                | Function::OrI,
+                _,
+            ) => None,
+            _ => return None,
+        };
+        let mut body = self.body.clone();
+        let first = identity.map_or(start, |bits| body.add(Node::Constant(bits), ty));
+        let part = body.add(Node::Reduce(function, [first, term]), ty);
+        let mut producer = Self::new(self.sizes.clone(), outer, &body, part, self.write.clone())
+            .split(outer, self.sizes[outer] / parts);
+        let position = |sizes: &[i64]| Linear::dense(sizes, [outer].into_iter().chain(0..outer));
+        (producer.parallel, producer.write) = (outer + 1, position(&producer.sizes));
+
+        let sizes: Sizes = self.sizes[..outer].iter().copied().chain([parts]).collect();
+        let (mut body, mut counters) = (Body::default(), Linear::counters(outer + 1));
+        counters.resize(self.sizes.len(), Linear::constant(outer + 1, 0));
+        let partial = body.add(Node::Load(buffer, position(&sizes)), ty);
+        let result = self.body.copy(self.result(), &mut body, |body, other, node| match node {
+            Node::Reduce(_, [start, _]) => body.add(Node::Reduce(function, [start, partial]), ty),
+            node => body.add(node.substitute(&counters, outer + 1), self.body.ty(other)),
+        });
+        Some(
+            [producer, Self::new(sizes, outer, &body, result, self.write.substitute(&counters, outer + 1))]
+                .map(|nest| nest.simplified()),
+        )
     }
 
     /// Moves the node `id`, which must not reduce, to a nest of its own. That fills `buffer`, with a dimension for each

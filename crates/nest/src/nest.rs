@@ -1,6 +1,6 @@
 //! A nest, and what can be asked of one.
 
-use crate::{Body, Buffer, Id, Linear, Node, Scalar, Sizes};
+use crate::{Body, Buffer, Function, Id, Linear, Node, Scalar, Sizes};
 
 /// At each point of the parallel loops, writes the last node of the body to a position that no other point writes.
 /// The reduction loops run inside each [`Node::Reduce`], and those do not nest.
@@ -81,7 +81,11 @@ impl Nest {
 
     /// The lanes of 32 bits that each element takes in a register.
     pub fn spread(&self) -> i64 {
-        if (0..self.body.nodes().len()).any(|id| self.body.ty(id) == Scalar::F64) { 2 } else { 1 }
+        let needs_doubles = |(id, node): (Id, &Node)| {
+            self.body.ty(id) == Scalar::F64
+                || matches!(node, Node::Apply(Function::Sin | Function::Cos | Function::PowF, _))
+        };
+        if self.body.nodes().enumerate().any(needs_doubles) { 2 } else { 1 }
     }
 
     /// For each node, the set of loops that its value depends on.

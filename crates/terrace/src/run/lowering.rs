@@ -54,7 +54,14 @@ fn pipeline_for(ir: &Ir, module: Op, options: &CompileOptions) -> String {
         (has_tensors, OUT_PARAMETERS),
         (owns_all_buffers, DEALLOCATION),
         (is_structured, "convert-bufferization-to-memref,"),
-        (is_structured, if is_large { "convert-linalg-to-parallel-loops," } else { "convert-linalg-to-loops," }),
+        (
+            is_structured,
+            if is_large || has_value(|ty| ty.is_shaped() && !ty.has_static_shape()) {
+                "convert-linalg-to-parallel-loops,"
+            } else {
+                "convert-linalg-to-loops,"
+            },
+        ),
     ];
     let stages: String = stages.iter().filter(|stage| stage.0).map(|stage| stage.1).collect();
     format!("{}{stages}any(strip-assumptions,lower-affine)", frontend_for(ir, module))

@@ -11,6 +11,7 @@ use super::entry::signature;
 use super::find_entry;
 
 pub(crate) fn register_passes(registry: &mut PassRegistry) {
+    super::specialize::register_pass(registry);
     let summary = "Keep only what an entry function reaches, and protect its inputs";
     registry.add_with_options("prepare-entry", summary, |given| {
         let name: Option<String> = given.optional("entry", "The function's name (default: as 'terrace run' chooses)");

@@ -120,8 +120,8 @@ impl<'a> Expression<'a> {
                 self.linear(apply.map(ir).results()[0], apply.map(ir).dim_count() as usize, &op.operands(ir))?;
             return Some(self.counter(value));
         }
-        if let Some(power) = op.cast::<math::PowF>(ir) {
-            return self.power(power);
+        if let Some(product) = op.cast::<math::PowF>(ir).and_then(|power| self.power(power)) {
+            return Some(product);
         }
         if let Some(extract) = op.cast::<tensor::Extract>(ir) {
             return self.gather(extract.tensor(ir), &extract.indices(ir));

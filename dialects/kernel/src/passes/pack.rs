@@ -20,6 +20,11 @@ const STEPS_FOR_PANELS: i64 = 16;
 const REUSE_FOR_PANELS: i64 = 48;
 /// Elements that span fewer bytes than this stay in the first cache as they are.
 const CACHE_BYTES: i64 = 32 << 10;
+/// So few results fill one register tile at most, and so many points are worth a second thread.
+const FEW_RESULTS: i64 = 256;
+const LONG_REDUCTION: i64 = 1 << 16;
+/// Stands for a buffer that has no op yet.
+const PLACEHOLDER: Buffer = Buffer(usize::MAX);
 
 pub fn pack(rw: &mut Rewriter, root: Op, target: Target) {
     let mut graph = Graph::read(rw, root);
@@ -29,6 +34,7 @@ pub fn pack(rw: &mut Rewriter, root: Op, target: Target) {
             function.walk(rw).filter_map(|op| op.cast::<kernel::Nest>(rw)).filter(|nest| nest.result(rw).is_none());
         on_buffers.filter(|nest| runs_alone(rw, **nest, function)).for_each(|nest| graph.include(rw, nest));
     }
+    (0..graph.drafts.len()).for_each(|position| _ = split_reduction(rw, &mut graph, position));
     for position in 0..graph.drafts.len() {
         while let Some(id) = repeated_expression(&graph, &graph.drafts[position].nest) {
             let nest = graph.drafts[position].nest.clone();
@@ -44,6 +50,23 @@ pub fn pack(rw: &mut Rewriter, root: Op, target: Target) {
         }
     }
     graph.commit(rw, root);
+}
+
+/// Gives a long reduction with few results a first stage that threads can share.
+fn split_reduction(rw: &mut Rewriter, graph: &mut Graph, position: usize) -> Option<()> {
+    let nest = &graph.drafts[position].nest;
+    (nest.written() <= FEW_RESULTS && nest.points() >= LONG_REDUCTION * nest.written().isqrt()).then_some(())?;
+    let [producer, rest] = (2..=32).rev().find_map(|parts| nest.in_stages(parts, PLACEHOLDER))?;
+    rw.focus(graph.drafts[position].op);
+    let rest = create(rw, graph, producer, rest);
+    graph.change(position, rest);
+    Some(())
+}
+
+/// Creates an op for `producer`, and gives `reader` with that in place of the placeholder.
+fn create(rw: &mut Rewriter, graph: &mut Graph, producer: Nest, reader: Nest) -> Nest {
+    let created = graph.create(rw, producer, None);
+    reader.map_buffers(|buffer| if buffer == PLACEHOLDER { graph.drafts[created].result } else { buffer })
 }
 
 /// The last node that many points share, and that is costly or constant.
@@ -65,8 +88,7 @@ fn repeated_expression(graph: &Graph, nest: &Nest) -> Option<Id> {
 
 /// Gives the node `id` of `nest`, which stands for the draft at `position`, an op of its own. Gives what is left.
 fn extract(rw: &mut Rewriter, graph: &mut Graph, position: usize, nest: &Nest, id: Id, order: &[usize]) -> Nest {
-    let placeholder = Buffer(usize::MAX);
-    let [producer, rest] = nest.extract(id, placeholder, order);
+    let [producer, rest] = nest.extract(id, PLACEHOLDER, order);
     rw.focus(graph.drafts[position].op);
     // As early as it can be, it is outside of loops and does not come between nests that could be grouped.
     if let [input] = producer.buffers()[..]
@@ -76,8 +98,7 @@ fn extract(rw: &mut Rewriter, graph: &mut Graph, position: usize, nest: &Nest, i
         let after = input.defining_op(rw).map(|op| InsertionPoint::after(rw, op));
         rw.set_insertion_point(after.or_else(|| Some(InsertionPoint::start(rw, input.defining_block(rw)?))));
     }
-    let created = graph.create(rw, producer, None);
-    rest.map_buffers(|buffer| if buffer == placeholder { graph.drafts[created].result } else { buffer })
+    create(rw, graph, producer, rest)
 }
 
 /// Whether the node `id` is a load whose lanes are apart, or that should be read from panels.
