@@ -137,8 +137,9 @@ impl Inputs {
         }
         let is_plain = |(ty, _): &(Type, ScalarType)| !ty.is_memref() && (!ty.is_shaped() || ty.has_static_shape());
         let bits: u64 = types.iter().map(|&(ty, element)| ty.element_count().unwrap_or(1) * bit_count(element)).sum();
-        let is_exhaustive =
-            types.iter().all(is_plain) && bits <= u64::from(settings.exhaustive_bits.min(32)) && !(is_tame && bits > 0);
+        let is_exhaustive = types.iter().all(is_plain)
+            && bits <= u64::from(settings.exhaustive_bits.min(32))
+            && !(is_tame && types.iter().any(|(_, element)| !matches!(element, ScalarType::Int(_))));
         let samples = (settings.samples as u64).min((ELEMENT_BUDGET / elements.max(1)).max(2));
         let results = function.walk(ir).flat_map(|op| op.iter_results(ir));
         Ok(Self {

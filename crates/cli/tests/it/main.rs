@@ -1,5 +1,6 @@
 //! Tests of the `terrace` command.
 
+mod debugging;
 #[cfg(feature = "jit")]
 mod compiled_files;
 #[cfg(feature = "jit")]
