@@ -13,6 +13,7 @@ pub fn default_context() -> Context {
         terrace_dialects_core::DIALECTS,
         terrace_dialects_irdl::DIALECTS,
         terrace_dialects_kernel::DIALECTS,
+        terrace_dialects_llvm::DIALECTS,
         terrace_dialects_meta::DIALECTS,
         terrace_dialects_linalg::DIALECTS,
         terrace_dialects_stablehlo::DIALECTS,

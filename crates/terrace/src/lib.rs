@@ -59,6 +59,7 @@ pub mod dialects {
     pub use terrace_dialects_core::{affine, assume, memref, scf, tensor};
     pub use terrace_dialects_irdl::irdl;
     pub use terrace_dialects_linalg::linalg;
+    pub use terrace_dialects_llvm::llvm;
     pub use terrace_dialects_meta::pdl;
     pub use terrace_dialects_stablehlo::{chlo, stablehlo};
     pub use terrace_dialects_structured::{complex, ml_program, vector};
