@@ -45,6 +45,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
         summary: "Compile a program to a model file for 'run', or to an object file",
         run: terrace::run::compile_command,
     },
+    Subcommand { name: "translate", summary: "Write the llvm dialect as LLVM IR", run: terrace::run_translate_command },
     Subcommand { name: "lsp", summary: "Serve an editor, for .mlir and .irdl files", run: terrace_lsp::command },
 ];
 
@@ -70,7 +71,7 @@ fn explain(argument: &str) -> Result<(), Stop> {
 }
 
 fn usage() -> String {
-    let line = |subcommand: &Subcommand| format!("  {:10}{}\n", subcommand.name, subcommand.summary);
+    let line = |subcommand: &Subcommand| format!("  {:11}{}\n", subcommand.name, subcommand.summary);
     format!(
         "Terrace reads, transforms and runs MLIR.
 

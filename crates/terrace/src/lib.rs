@@ -26,6 +26,7 @@ mod opt;
 pub mod reduce;
 pub mod run;
 pub mod validate;
+mod translate;
 
 pub use defaults::{default_context, default_passes};
 pub use dialect_command::run_dialect_command;
@@ -35,6 +36,8 @@ pub use terrace_bytecode as bytecode;
 pub use terrace_interfaces as interfaces;
 pub use terrace_interpreter as interpreter;
 pub use terrace_ir as ir;
+pub use terrace_llvm_export::to_llvm_ir;
+pub use translate::run_translate_command;
 
 pub use terrace_passes as passes;
 pub use terrace_text as text;
