@@ -44,7 +44,7 @@ fn refusal(ir: &Ir, op: Op, reason: &str) -> Diagnostic {
 /// Why an op that no part of the translation knows is refused.
 fn unknown(ir: &Ir, op: Op) -> String {
     let reason = match op.def(ir).dialect() == "llvm" {
-        true if op.def(ir).is_registered() => "it has no meaning here",
+        true if op.def(ir).is_registered() => "it cannot stand here",
         true => "it is not defined; an intrinsic can be called with 'llvm.call_intrinsic'",
         false => "it is not of the llvm dialect; '--lower-to-llvm' converts the built-in dialects",
     };

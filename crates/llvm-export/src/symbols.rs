@@ -107,8 +107,10 @@ impl Exporter<'_> {
                 (self.keyword(op, "thread_local_", "thread_local"), llvm::Alias::wrap(op).alias_type(ir));
             let head = words(&[&self.name_of(op), "=", &linkage, sharing, self.unnamed_address(op), "alias"]);
             // LLVM takes a constant expression here without its type.
-            let target =
-                initial.split_once(' ').filter(|parts| parts.1.ends_with(')')).map_or(&*initial, |parts| parts.1);
+            let starts =
+                [" getelementptr ", " addrspacecast ", " inttoptr ", " bitcast "].map(|word| initial.find(word));
+            let start = starts.into_iter().flatten().min().filter(|&start| !initial[..start].contains('@'));
+            let target = &initial[start.map_or(0, |start| start + 1)..];
             return Ok(format!("{head} {}, {target}", self.ty(ty)?));
         };
         let ty = global.global_type(ir);

@@ -25,8 +25,8 @@ pub mod driver;
 mod opt;
 pub mod reduce;
 pub mod run;
-pub mod validate;
 mod translate;
+pub mod validate;
 
 pub use defaults::{default_context, default_passes};
 pub use dialect_command::run_dialect_command;

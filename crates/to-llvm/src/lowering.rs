@@ -18,8 +18,9 @@ struct Stage {
 const BUFFERIZATION: &str = "convert-elementwise-to-linalg,\
     one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},cse,canonicalize";
 
-/// From tensors to loops over buffers.
-const TO_LOOPS: &[Stage] = &[
+/// From tensors to buffers.
+const TO_BUFFERS: &[Stage] = &[
+    Stage { is_needed: |ir, module| has_op(ir, module, &["ml_program."]), passes: "lower-ml-program" },
     Stage {
         is_needed: |ir, module| has_op(ir, module, &["stablehlo.", "chlo."]),
         passes: "stablehlo-legalize-to-linalg",
@@ -67,7 +68,7 @@ fn has_narrow_floats(ir: &Ir, module: Op) -> bool {
 fn owns_all_buffers(ir: &Ir, module: Op) -> bool {
     has_value(ir, module, Type::is_tensor)
         && !has_value(ir, module, Type::is_memref)
-        && !has_op(ir, module, &["bufferization.dealloc_tensor", "cf.switch"])
+        && !has_op(ir, module, &["bufferization.dealloc_tensor", "cf.switch", "ml_program.global_store"])
 }
 
 pub struct Lowering {
@@ -84,7 +85,7 @@ impl Pass for Lowering {
         };
         let deallocation =
             frees_buffers.then_some(Stage { is_needed: |_, _| true, passes: "buffer-deallocation-pipeline" });
-        for stage in TO_LOOPS.iter().chain(&deallocation).chain(TO_SCF) {
+        for stage in TO_BUFFERS.iter().chain(&deallocation).chain(TO_SCF) {
             if (stage.is_needed)(rw, module) {
                 run(rw, stage.passes)?;
             }

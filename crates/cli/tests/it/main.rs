@@ -10,6 +10,8 @@ mod files;
 mod import;
 mod interpreter;
 mod language_server;
+#[cfg(unix)]
+mod llvm;
 mod loop_passes;
 #[cfg(feature = "jit")]
 mod models;
