@@ -105,5 +105,9 @@ struct RewritingManuals;
 struct InterfacesManual;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/tiling.md")]
+struct TilingManual;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/bytecode.md")]
 struct BytecodeManual;

@@ -107,6 +107,11 @@ pub trait Tiling: Send + Sync {
         self.iterator_types(ir, op)[counter] == IteratorType::Parallel
     }
 
+    /// Whether a tile may have no iterations, and start past the last.
+    fn allows_empty_tiles(&self, _ir: &Ir, _op: Op) -> bool {
+        false
+    }
+
     /// Builds the iterations in `tile` at the insertion point. `operands` stand for those of `op`: they are whole,
     /// and its destinations hold what earlier tiles have written. The driver undoes what was built before an error.
     fn build_tile(&self, rw: &mut Rewriter, op: Op, operands: &[Value], tile: &Tile) -> Result<TiledOp, Diagnostic>;

@@ -19,6 +19,7 @@ mod pipelining;
 mod range_models;
 mod range_programs;
 mod result_shapes;
+mod tiling;
 
 use terrace::passes::{PassManager, Pipeline};
 use terrace::prelude::*;

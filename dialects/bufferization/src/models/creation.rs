@@ -1,9 +1,9 @@
 //! The tensor ops that fill a new buffer.
 
-use terrace_dialects_base::arith;
+use terrace_dialects_base::{arith, builtin};
 use terrace_dialects_core::shaped::{dim_size, mixed_sizes, whole_slice};
-use terrace_dialects_core::{affine, memref, tensor};
-use terrace_interfaces::Folded;
+use terrace_dialects_core::{affine, memref, scf, tensor};
+use terrace_interfaces::{Folded, LoopBounds};
 use terrace_ir::{
     AffineExpr, Attribute, DYNAMIC, Diagnostic, InsertionPoint, Ir, List, Op, OpState, Rewriter, Type, TypedOp, Value,
 };
@@ -18,6 +18,7 @@ pub(super) const MODELS: Models = &[
     (tensor::Generate::NAME, &Creation(generate)),
     (tensor::Pad::NAME, &Creation(pad)),
     (tensor::Concat::NAME, &Creation(concat)),
+    (tensor::Bitcast::NAME, &Creation(bitcast)),
 ];
 
 /// An op whose one result is in a new buffer, of the given type, which the function makes and fills.
@@ -163,4 +164,36 @@ fn concat(rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op, ty: Type) -> Resu
         }
     }
     Ok(whole)
+}
+
+/// No view gives a buffer another element type, so the elements are copied.
+fn bitcast(rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op, ty: Type) -> Result<Value, Diagnostic> {
+    let source = buffers.buffer(rw, op.operand(rw, 0))?;
+    if !source.ty(rw).is_ranked_memref() || !ty.is_ranked_memref() {
+        return Err(op.error(rw, "needs ranked tensors to be bufferized"));
+    }
+    let sizes = mixed_sizes(rw, source);
+    let copy = allocate_sized(rw, buffers, ty, |_, dimension| sizes[dimension]);
+    let up_to = |&upper: &Folded| LoopBounds { lower: Folded::index(0), upper, step: Folded::index(1) };
+    scf::build_loop_nest(rw, &sizes.iter().map(up_to).collect::<List<_>>(), &[], |rw, indices, _| {
+        let element = memref::Load::create(rw, source, indices).result(rw);
+        let element = same_bits(rw, element, ty.element_or_self());
+        memref::Store::create(rw, element, copy, indices);
+        List::new()
+    });
+    Ok(copy)
+}
+
+/// The bits of `number` under the type `ty`. `arith` takes no integers with a sign, so a cast sheds or adds that.
+fn same_bits(rw: &mut Rewriter, number: Value, ty: Type) -> Value {
+    let signless = |ty: Type| ty.int_width().map_or(ty, Type::int);
+    let retyped = |rw: &mut Rewriter, value: Value, ty: Type| match value.ty(rw) == ty {
+        true => value,
+        false => builtin::UnrealizedConversionCast::create(rw, &[ty], &[value]).result(rw, 0),
+    };
+    let mut bits = retyped(rw, number, signless(number.ty(rw)));
+    if bits.ty(rw) != signless(ty) {
+        bits = arith::Bitcast::create(rw, signless(ty), bits).out(rw);
+    }
+    retyped(rw, bits, ty)
 }

@@ -118,7 +118,7 @@ fn later_uses(ir: &Ir, value: Value, forall: scf::Forall) -> Vec<Use> {
 /// Whether the tiles that `slice` takes make up its source, which a `linalg.generic` computes for later ops too.
 fn can_yield(ir: &Ir, forall: scf::Forall, slice: ExtractSlice) -> bool {
     let produced = slice.source(ir);
-    produced.defined_by::<Generic>(ir).is_some_and(|generic| generic.result_count(ir) == 1)
+    produced.defined_by::<Generic>(ir).is_some()
         && !later_uses(ir, produced, forall).is_empty()
         && sweep(ir, &[*forall], *slice, produced)
 }

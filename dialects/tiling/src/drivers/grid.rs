@@ -1,8 +1,11 @@
 //! The loops over the tiles of an op.
 
+use terrace_dialects_base::arith;
 use terrace_dialects_core::{affine, require, scf, tensor};
 use terrace_interfaces::{Folded, LoopBounds};
-use terrace_ir::{AffineExpr, AffineMap, Attribute, Diagnostic, InsertionPoint, Ir, List, Op, Rewriter, Value};
+use terrace_ir::{
+    AffineExpr, AffineMap, Attribute, Diagnostic, InsertionPoint, Ir, List, Op, OpState, Rewriter, Type, Value,
+};
 
 use crate::indices::{ceil_div, is_permutation, is_zero, max, zero};
 use crate::{Tile, Tiling};
@@ -15,6 +18,7 @@ pub struct TileOptions {
     is_parallel: bool,
     mapping: Option<Attribute>,
     order: List<usize>,
+    scalable: List<bool>,
 }
 
 impl TileOptions {
@@ -23,7 +27,7 @@ impl TileOptions {
         Self { amounts: sizes.into(), ..Self::default() }
     }
 
-    /// This many tiles along each loop, in an `scf.forall`.
+    /// This many tiles along each loop, in an `scf.forall`; fewer if some would be empty and the op forbids that.
     pub fn threads(counts: &[Folded]) -> Self {
         Self { counts_threads: true, is_parallel: true, ..Self::sizes(counts) }
     }
@@ -40,6 +44,12 @@ impl TileOptions {
         Self { order: order.into(), ..self }
     }
 
+    /// Multiplies the sizes that `flags` mark by `vector.vscale`.
+    #[must_use]
+    pub fn scalable(self, flags: &[bool]) -> Self {
+        Self { scalable: flags.into(), ..self }
+    }
+
     pub(super) fn is_parallel(&self) -> bool {
         self.is_parallel
     }
@@ -50,10 +60,14 @@ impl TileOptions {
 }
 
 /// The tiles of one op.
-pub(super) struct Grid<'a> {
-    options: &'a TileOptions,
+pub(super) struct Grid {
+    counts_threads: bool,
+    is_parallel: bool,
+    mapping: Option<Attribute>,
     /// The size of each loop of the op.
     pub extents: List<Folded>,
+    /// The tile size or the number of threads along each loop that is cut.
+    pub amounts: List<Folded>,
     /// The loops that are cut, outermost first.
     pub cut: List<usize>,
 }
@@ -68,18 +82,19 @@ pub(super) struct Nest {
     pub tile: Tile,
 }
 
-impl<'a> Grid<'a> {
+impl Grid {
     /// `private` are the loops along which the caller gives each tile an accumulator of its own.
     pub fn new(
         rw: &mut Rewriter,
         op: Op,
         model: &dyn Tiling,
-        options: &'a TileOptions,
+        options: &TileOptions,
         private: &[usize],
     ) -> Result<Self, Diagnostic> {
         let (count, amounts) = (model.iterator_types(rw, op).len(), &options.amounts);
         let given = amounts.iter().rposition(|&amount| !is_zero(rw, amount)).map_or(0, |last| last + 1);
-        require!(op, rw, given <= count, "has {count} loops, but {given} are to be tiled");
+        // An op without loops is one tile in any case.
+        require!(op, rw, given <= count || count == 0, "has {count} loops, but {given} are to be tiled");
         let is_negative = |amount: &Folded| amount.constant_int(rw).is_some_and(|amount| amount < 0);
         require!(op, rw, !amounts.iter().any(is_negative), "cannot be tiled by a negative number");
         let order: List<usize> = options.order.iter().copied().chain(options.order.len()..count).collect();
@@ -87,7 +102,11 @@ impl<'a> Grid<'a> {
         let cut: List<usize> = order.into_iter().filter(|&counter| options.cuts(rw, counter)).collect();
         let mapped = options.mapping.and_then(Attribute::as_array).map_or(0, <[_]>::len);
         require!(op, rw, mapped == 0 || mapped == cut.len(), "gets {} loops, but a mapping for {mapped}", cut.len());
-        let grid = Self { options, extents: model.loop_sizes(rw, op), cut };
+        let (&TileOptions { counts_threads, is_parallel, mapping, .. }, extents) = (options, model.loop_sizes(rw, op));
+        let mut grid = Self { counts_threads, is_parallel, mapping, extents, amounts: amounts.clone(), cut };
+        for &counter in grid.cut.iter().filter(|&&counter| options.scalable.get(counter) == Some(&true)) {
+            grid.amounts[counter] = scaled(rw, op, amounts[counter])?;
+        }
         for &counter in grid.cut.iter().filter(|counter| options.is_parallel && !private.contains(counter)) {
             let is_safe = model.writes_apart(rw, op, counter) || grid.has_one_tile(rw, counter);
             require!(
@@ -97,23 +116,30 @@ impl<'a> Grid<'a> {
                 "writes the same elements along loop {counter}, so its tiles cannot run in parallel"
             );
         }
+        if counts_threads && !model.allows_empty_tiles(rw, op) {
+            grid.drop_idle_threads(rw);
+        }
         Ok(grid)
     }
 
-    fn has_one_tile(&self, ir: &Ir, counter: usize) -> bool {
-        let (amount, extent) = (self.amount(counter).constant_int(ir), self.extents[counter].constant_int(ir));
-        if self.options.counts_threads { amount == Some(1) } else { extent.is_some() && amount >= extent }
+    /// Turns numbers of threads into tile sizes, if some threads might otherwise get nothing.
+    fn drop_idle_threads(&mut self, rw: &mut Rewriter) {
+        self.counts_threads = self.cut.iter().all(|&at| all_get_some(rw, self.extents[at], self.amounts[at]));
+        for &counter in self.cut.iter().filter(|_| !self.counts_threads) {
+            let share = ceil_div(rw, self.extents[counter], self.amounts[counter]);
+            self.amounts[counter] = max(rw, Folded::index(1), share);
+        }
     }
 
-    /// The tile size or the number of threads along a loop that is cut.
-    pub fn amount(&self, counter: usize) -> Folded {
-        self.options.amounts[counter]
+    fn has_one_tile(&self, ir: &Ir, counter: usize) -> bool {
+        let (amount, extent) = (self.amounts[counter].constant_int(ir), self.extents[counter].constant_int(ir));
+        if self.counts_threads { amount == Some(1) } else { extent.is_some() && amount >= extent }
     }
 
     /// How many tiles there are along a loop that is cut.
     pub fn tile_count(&self, rw: &mut Rewriter, counter: usize) -> Folded {
-        let amount = self.amount(counter);
-        if self.options.counts_threads { amount } else { ceil_div(rw, self.extents[counter], amount) }
+        let amount = self.amounts[counter];
+        if self.counts_threads { amount } else { ceil_div(rw, self.extents[counter], amount) }
     }
 
     /// Which tile along a loop `nest` is at.
@@ -121,24 +147,20 @@ impl<'a> Grid<'a> {
         let position = self.cut.iter().position(|&cut| cut == counter).expect("the loop is cut");
         let (variable, number) =
             (nest.counters[position].into(), AffineExpr::symbol(0).floor_div(AffineExpr::symbol(1)));
-        if self.options.counts_threads {
-            variable
-        } else {
-            affine::folded_expr(rw, number, &[variable, self.amount(counter)])
-        }
+        if self.counts_threads { variable } else { affine::folded_expr(rw, number, &[variable, self.amounts[counter]]) }
     }
 
     /// Creates the loops, which carry `inits`, and moves the insertion point into them. Some loop must be cut.
     pub fn open(&self, rw: &mut Rewriter, inits: &[Value]) -> Nest {
-        let bounds = |&counter: &usize| match self.options.counts_threads {
-            true => LoopBounds { lower: zero(), upper: self.amount(counter), step: Folded::index(1) },
-            false => LoopBounds { lower: zero(), upper: self.extents[counter], step: self.amount(counter) },
+        let bounds = |&counter: &usize| match self.counts_threads {
+            true => LoopBounds { lower: zero(), upper: self.amounts[counter], step: Folded::index(1) },
+            false => LoopBounds { lower: zero(), upper: self.extents[counter], step: self.amounts[counter] },
         };
         let bounds: List<LoopBounds> = self.cut.iter().map(bounds).collect();
         let (mut counters, mut destinations) = (List::new(), List::new());
-        if self.options.is_parallel {
+        if self.is_parallel {
             let forall = scf::Forall::build(rw, &bounds, inits, |_, _, _, _| {});
-            rw.set_attribute(forall, "mapping", self.options.mapping);
+            rw.set_attribute(forall, "mapping", self.mapping);
             (counters, destinations) = (forall.induction_variables(rw), forall.shared_outputs(rw));
         } else {
             scf::build_loop_nest(rw, &bounds, inits, |_, variables, carried| {
@@ -152,14 +174,24 @@ impl<'a> Grid<'a> {
         rw.position_before(terminator(rw, &loops));
         let mut tile = Tile::whole(&self.extents);
         for (&counter, &variable) in self.cut.iter().zip(&counters) {
-            let (extent, amount) = (self.extents[counter], self.amount(counter));
-            (tile.offsets[counter], tile.sizes[counter]) = match self.options.counts_threads {
+            let (extent, amount) = (self.extents[counter], self.amounts[counter]);
+            (tile.offsets[counter], tile.sizes[counter]) = match self.counts_threads {
                 true => share_of_thread(rw, variable, extent, amount),
                 false => (variable.into(), bounded_size(rw, variable, extent, amount)),
             };
         }
         Nest { loops, counters, destinations, tile }
     }
+}
+
+/// Creates the product of `size` and the factor by which scalable vectors are longer than their types say.
+fn scaled(rw: &mut Rewriter, target: Op, size: Folded) -> Result<Folded, Diagnostic> {
+    let def = rw.context().op_def("vector.vscale");
+    let mut vscale =
+        OpState::new(def.ok_or_else(|| target.error(rw, "has no scalable tiles without the vector dialect"))?);
+    vscale.result_types.push(Type::index());
+    let (size, scale) = (arith::index_value(rw, size), rw.create(&vscale).result(rw, 0));
+    Ok(arith::MulI::create(rw, size, scale).result(rw).into())
 }
 
 fn terminator(ir: &Ir, loops: &[Op]) -> Op {
@@ -174,7 +206,15 @@ fn bounded_size(rw: &mut Rewriter, offset: Value, extent: Folded, size: Folded) 
         return size;
     }
     let limits = [AffineExpr::symbol(0) - AffineExpr::dim(0), AffineExpr::symbol(1)];
-    affine::folded_min(rw, AffineMap::new(1, 2, &limits), &[offset.into(), extent, size])
+    let extent = arith::index_value(rw, extent);
+    affine::folded_min(rw, AffineMap::new(1, 2, &limits), &[offset.into(), extent.into(), size])
+}
+
+/// Whether each of `count` threads is known to get a part of `extent` iterations.
+fn all_get_some(ir: &Ir, extent: Folded, count: Folded) -> bool {
+    let known =
+        extent.constant_int(ir).zip(count.constant_int(ir)).map(|(extent, count)| (extent as u64, count as u64));
+    known.is_some_and(|(extent, count)| extent.div_ceil(count).saturating_mul(count - 1) < extent)
 }
 
 /// The offset and the size of the tile of one of `count` threads. The last ones may get less, or nothing.
@@ -187,8 +227,7 @@ fn share_of_thread(rw: &mut Rewriter, thread: Value, extent: Folded, count: Fold
         return (offset, Folded::index(extent / count));
     }
     let size = affine::folded_min(rw, AffineMap::new(1, 2, &[AffineExpr::symbol(0) - start, share]), &operands);
-    let all_get_some = known.is_some_and(|(extent, count)| (extent / count + 1).saturating_mul(count - 1) < extent);
-    (offset, if all_get_some { size } else { max(rw, zero(), size) })
+    (offset, if all_get_some(rw, extent, count) { size } else { max(rw, zero(), size) })
 }
 
 impl Nest {

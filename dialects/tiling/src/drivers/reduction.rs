@@ -70,7 +70,7 @@ pub fn tile_reduction(
         let partial = partial.ok_or_else(|| op.error(rw, "is no reduction on tensors that can be done in parts"))?;
         let spread = spread_loops(rw, op, &model.iterator_types(rw, op), reductions, options)?;
         let (grid, is_parallel) = (Grid::new(rw, op, model, options, &spread)?, options.is_parallel());
-        let width = |&counter: &usize| if is_parallel { grid.tile_count(rw, counter) } else { grid.amount(counter) };
+        let width = |&counter: &usize| if is_parallel { grid.tile_count(rw, counter) } else { grid.amounts[counter] };
         let widths: List<Folded> = spread.iter().map(width).collect();
 
         let mut fills = List::new();

@@ -44,19 +44,29 @@ pub(crate) fn linear_extent(rw: &mut Rewriter, index: AffineExpr, sizes: &[Folde
     Some(past_corner(rw, index, sizes, |counter| factors[counter] > 0))
 }
 
+/// What `index` grows by, wherever it is, as the loop `counter` moves on by `step`. `None` if that varies.
+fn growth(index: AffineExpr, counter: u32, step: i64) -> Option<i64> {
+    if !index.uses_dim(counter) {
+        return Some(0);
+    } else if let Some((left, right)) = index.as_binary(AffineOp::Add) {
+        return growth(left, counter, step)?.checked_add(growth(right, counter, step)?);
+    } else if let Some((inner, factor)) = index.as_binary_with_constant(AffineOp::Mul) {
+        return growth(inner, counter, step)?.checked_mul(factor);
+    }
+    for op in [AffineOp::FloorDiv, AffineOp::CeilDiv, AffineOp::Mod] {
+        if let Some((inner, divisor)) = index.as_binary_with_constant(op).filter(|(_, divisor)| *divisor > 0) {
+            let inner = growth(inner, counter, step).filter(|inner| inner % divisor == 0)?;
+            return Some(if op == AffineOp::Mod { 0 } else { inner / divisor });
+        }
+    }
+    index.as_dim().map(|_| step)
+}
+
 /// Whether moving the counters by `offsets` adds the same to `index` everywhere, and nothing negative.
 fn shifts_evenly(ir: &Ir, index: AffineExpr, offsets: &[Folded]) -> bool {
-    let count = offsets.len() as u32;
-    // The dimensions from `count` on stand for how many of its known divisors each offset is.
-    let moved = |(counter, &offset): (u32, &Folded)| {
-        let divisor = i32::try_from(known_divisor(ir, offset)).unwrap_or(1);
-        AffineExpr::dim(counter) + AffineExpr::dim(count + counter) * i64::from(divisor)
-    };
-    let moved: List<AffineExpr> = (0..).zip(offsets).map(moved).collect();
-    let shift = (index.replace(&moved, &[]) - index).simplify();
-    coefficients(shift, 2 * offsets.len()).is_some_and(|factors| {
-        let (of_counters, of_offsets) = factors.split_at(offsets.len());
-        of_counters.iter().all(|&factor| factor == 0) && of_offsets.iter().all(|&factor| factor >= 0)
+    (0..).zip(offsets).all(|(counter, &offset)| {
+        let step = i64::try_from(known_divisor(ir, offset)).unwrap_or(1);
+        step == 0 || growth(index, counter, step).is_some_and(|growth| growth >= 0)
     })
 }
 
@@ -70,7 +80,7 @@ pub(super) fn touched_part(
     let mut part = Tile::default();
     for (dimension, &index) in map.results().iter().enumerate() {
         if let Some(counter) = index.as_dim() {
-            part.push(tile.offsets[counter as usize], tile.sizes[counter as usize]);
+            part.push(tile.offsets[counter as usize], past_corner(rw, index, &tile.sizes, |_| true));
             continue;
         }
         let origin = index.evaluate(&List::from_elem(0, tile.sizes.len()), &[]);

@@ -7,16 +7,18 @@ use terrace_interfaces::{Folded, IteratorType, fold_new};
 use terrace_ir::{AffineExpr, Diagnostic, Ir, List, Op, Rewriter, Value};
 
 use super::{copy_between, parallel_over, rank};
-use crate::indices::{ceil_div, floor_div, is_zero, known_divisor, min, mul, spans, sub, zero};
+use crate::indices::{ceil_div, floor_div, is_zero, known_divisor, min, mul, spans, sub, upper_bound, zero};
 use crate::{Tile, TiledOp, Tiling};
 
 fn relayout(ir: &Ir, op: Op) -> Relayout {
     Relayout::of(ir, op).expect("the model is for these ops")
 }
 
-/// `outer`, a box of the outer dimensions of the packed form, with the whole of the inner ones.
-fn with_inner_dims(ir: &Ir, op: Relayout, mut outer: Tile) -> Tile {
-    op.packing(ir).tiles().iter().for_each(|&size| outer.push(zero(), size));
+/// `outer`, a box of the outer dimensions of `packed`, with the whole of the inner ones.
+fn with_inner_dims(rw: &mut Rewriter, packed: Value, mut outer: Tile) -> Tile {
+    for dimension in outer.sizes.len()..rank(rw, packed) {
+        outer.push(zero(), shaped::dim_size(rw, packed, dimension));
+    }
     outer
 }
 
@@ -52,12 +54,12 @@ impl Tiling for Packing {
             plain.push(offset, size);
         }
         let source = plain.cut(rw, op, operands[0])?;
-        let dest = with_inner_dims(rw, pack, tile.clone()).cut(rw, op, operands[1])?;
+        let dest = with_inner_dims(rw, operands[1], tile.clone()).cut(rw, op, operands[1])?;
         Ok(copy_between(rw, op, source, dest))
     }
 
     fn written_part(&self, rw: &mut Rewriter, op: Op, _: usize, tile: &Tile) -> Result<Tile, Diagnostic> {
-        Ok(with_inner_dims(rw, relayout(rw, op), tile.clone()))
+        Ok(with_inner_dims(rw, op.operand(rw, 1), tile.clone()))
     }
 
     fn tile_for_part(&self, rw: &mut Rewriter, op: Op, _: usize, part: &Tile) -> Option<Tile> {
@@ -88,7 +90,14 @@ impl Cover {
         let is_aligned = is_zero(rw, offset) || inner.constant_int(rw).is_some_and(divides);
         let first = floor_div(rw, offset, inner);
         if is_aligned {
-            return Self { first, count: ceil_div(rw, size, inner), excess: None };
+            let is_within_one = upper_bound(rw, size)
+                .zip(inner.constant_int(rw))
+                .is_some_and(|(most, inner)| (1..=inner).contains(&most));
+            return Self {
+                first,
+                count: if is_within_one { Folded::index(1) } else { ceil_div(rw, size, inner) },
+                excess: None,
+            };
         }
         let (start, length, step) = (AffineExpr::dim(0), AffineExpr::dim(1), AffineExpr::symbol(0));
         let within = affine::folded_expr(rw, start % step, &[offset, inner]);
@@ -114,8 +123,12 @@ impl Tiling for Unpacking {
         let packing = unpack.packing(rw);
         let cover = |at: usize| Cover::new(rw, (tile.offsets[at], tile.sizes[at]), packing.tile_of(at));
         let covers: Vec<Cover> = (0..count).map(cover).collect();
-        let outer = packing.outer_order(count).iter().map(|&at| (covers[at].first, covers[at].count)).collect();
-        let source = with_inner_dims(rw, unpack, outer).cut(rw, op, operands[0])?;
+        let outer = packing.outer_order(count).into_iter().map(|at| (covers[at].first, covers[at].count));
+        let source = outer.chain(packing.tiles().iter().map(|&size| (zero(), size))).collect::<Tile>().cut(
+            rw,
+            op,
+            operands[0],
+        )?;
         if covers.iter().all(|cover| cover.excess.is_none()) {
             let dest = tile.cut(rw, op, operands[1])?;
             return Ok(copy_between(rw, op, source, dest));

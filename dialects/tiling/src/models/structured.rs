@@ -53,6 +53,10 @@ impl Tiling for LoopNest {
             && nest.indexing_maps(ir)[nest.input_count(ir)..].iter().all(|map| map.results().contains(&index))
     }
 
+    fn allows_empty_tiles(&self, ir: &Ir, op: Op) -> bool {
+        nest_of(ir, op).indexing_maps(ir).iter().all(|map| map.is_projected_permutation(true))
+    }
+
     fn build_tile(&self, rw: &mut Rewriter, op: Op, operands: &[Value], tile: &Tile) -> Result<TiledOp, Diagnostic> {
         let nest = nest_of(rw, op);
         let parts = cut_operands(rw, nest, operands, tile)?;

@@ -28,8 +28,8 @@ fn image_part(rw: &mut Rewriter, op: Op, tile: &Tile, overlap: bool) -> Tile {
     let offsets: [Folded; 2] =
         [0, 1].map(|axis| apply(if is_flat[axis] { count } else { count * stride }, tile.offsets[2 + axis]));
     let length = count * stride + if overlap { filter - 1 } else { 0 };
-    let sizes =
-        [0, 1].map(|axis| if is_flat[axis] { tile.sizes[2 + axis] } else { apply(length, tile.sizes[2 + axis]) });
+    let lengths = [0, 1].map(|axis| apply(length, tile.sizes[2 + axis]));
+    let sizes = [0, 1].map(|axis| if is_flat[axis] { tile.sizes[2 + axis] } else { lengths[axis] });
     Tile::new(
         &[tile.offsets[4], offsets[0], offsets[1], tile.offsets[5]],
         &[tile.sizes[4], sizes[0], sizes[1], tile.sizes[5]],

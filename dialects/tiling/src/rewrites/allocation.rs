@@ -69,16 +69,12 @@ impl AllocationOptions {
     }
 }
 
-/// Marks `conversion` as the only way to its buffer, which may be written.
-fn own(rw: &mut Rewriter, conversion: ToTensor) -> Value {
+/// Creates a tensor of the type of `model` that is the only way to `buffer`, and may be written.
+fn as_tensor(rw: &mut Rewriter, buffer: Value, model: Value) -> Value {
+    let conversion = ToTensor::create(rw, model.ty(rw), buffer);
     rw.set_attribute(conversion, "restrict", Attribute::unit());
     rw.set_attribute(conversion, "writable", Attribute::unit());
     conversion.result(rw)
-}
-
-fn as_tensor(rw: &mut Rewriter, buffer: Value, model: Value) -> Value {
-    let conversion = ToTensor::create(rw, model.ty(rw), buffer);
-    own(rw, conversion)
 }
 
 /// For an op whose result is in a new buffer anyway.
@@ -98,6 +94,22 @@ fn replace_creation(rw: &mut Rewriter, op: Op, options: AllocationOptions) -> Re
     let tensor = as_tensor(rw, buffer, result);
     rw.replace(op, tensor);
     Ok(buffer)
+}
+
+/// Bufferizes `op`, whose destinations are in `buffers` already, and makes its results their only tensors.
+fn bufferize_into(rw: &mut Rewriter, op: Op, buffers: &[Value]) -> Result<(), Diagnostic> {
+    rw.position_after(op);
+    rw.at(None, |rw| bufferize_in_place(rw, op))?;
+    let users = buffers.iter().flat_map(|buffer| buffer.users(rw));
+    for conversion in users.filter_map(|user| user.cast::<ToTensor>(rw)).collect::<Vec<_>>() {
+        if conversion.is_unused(rw) {
+            rw.erase(conversion);
+        } else {
+            let renewed = as_tensor(rw, conversion.buffer(rw), conversion.result(rw));
+            rw.replace(conversion, renewed);
+        }
+    }
+    Ok(())
 }
 
 /// Puts the results of `op` into new buffers, into which its destinations are copied first. Gives those buffers.
@@ -133,11 +145,7 @@ pub fn bufferize_to_allocation(
             buffers.push(buffer);
         }
         if !options.only_destinations {
-            bufferize_in_place(rw, op)?;
-            let users: Vec<Op> = buffers.iter().flat_map(|buffer| buffer.users(rw)).collect();
-            for conversion in users.into_iter().filter_map(|user| user.cast::<ToTensor>(rw)).collect::<Vec<_>>() {
-                if conversion.is_unused(rw) { _ = rw.erase(conversion) } else { _ = own(rw, conversion) }
-            }
+            bufferize_into(rw, op, &buffers)?;
         }
         Ok(buffers)
     })

@@ -2,11 +2,9 @@
 
 use terrace_dialects_core::shaped::{self, Reassociation};
 use terrace_dialects_core::{require, tensor};
-use terrace_dialects_linalg::linalg::{
-    ConvolutionDims, Generic, StructuredOp, build_named, contraction_body, convert_scalar,
-};
+use terrace_dialects_linalg::linalg::{ConvolutionDims, Generic, StructuredOp, build_named, convert_scalar};
 use terrace_interfaces::IteratorType::{Parallel, Reduction};
-use terrace_ir::{AffineExpr, AffineMap, Diagnostic, List, Mapping, Op, Rewriter, Type, Value};
+use terrace_ir::{AffineExpr, AffineMap, Diagnostic, Ir, List, Mapping, Op, Rewriter, Type, Value};
 
 use super::{dim, on_tensors, projection, shape_of};
 use crate::atomically;
@@ -69,28 +67,37 @@ impl Convolution {
         gather(rw, self.image, &groups.map(volume), indices.results())
     }
 
+    /// The ops of the body that multiply and that add.
+    fn arithmetic(&self, ir: &Ir) -> Option<[Op; 2]> {
+        let binary =
+            |value: Value| value.defining_op(ir).filter(|op| op.operand_count(ir) == 2 && op.result_count(ir) == 1);
+        let (sum, so_far) = (binary(self.nest.yielded(ir)[0])?, self.nest.body(ir).argument(ir, 2));
+        Some([binary(sum.iter_operands(ir).find(|&term| term != so_far)?)?, sum])
+    }
+
     /// Creates the product of two `factors` into `output`, with the loops batch, row, column and the reduction.
-    fn multiply(&self, rw: &mut Rewriter, factors: [(Value, &[usize]); 2], output: Value) -> Value {
+    fn multiply(&self, rw: &mut Rewriter, factors: [(Value, &[usize]); 2], output: Value) -> Result<Value, String> {
         let maps = [factors[0].1, factors[1].1, &[0, 1, 2]].map(|counters| projection(4, counters));
-        let (product, sum) = contraction_body(rw, self.nest.body(rw)).expect("a convolution adds products");
+        let [product, sum] = self.arithmetic(rw).ok_or("has a body that does not add products")?;
         let apply = |rw: &mut Rewriter, op: Op, operands: [Value; 2]| {
             let copy = rw.clone_op(op, &mut Mapping::new());
             rw.set_operands(copy, &operands);
             copy.result(rw, 0)
         };
         let (inputs, kinds) = (factors.map(|factor| factor.0), [Parallel, Parallel, Parallel, Reduction]);
+        let mut outcome = Ok(());
         let generic = Generic::build(rw, &inputs, &[output], &maps, &kinds, |rw, elements| {
             let ty = elements[2].ty(rw);
-            let factors =
-                [0, 1].map(|at| convert_scalar(rw, elements[at], ty, false).expect("the op converts them too"));
+            let converted = [0, 1].map(|at| convert_scalar(rw, elements[at], ty, false));
+            let factors = converted.map(|factor| factor.map_err(|reason| outcome = Err(reason)).unwrap_or(elements[2]));
             let term = apply(rw, product, factors);
             List::from_slice(&[apply(rw, sum, [term, elements[2]])])
         });
-        generic.result(rw, 0)
+        outcome.map(|()| generic.result(rw, 0))
     }
 
     /// For an op with input and output channels. Gives the windows and the result.
-    fn dense(&self, rw: &mut Rewriter) -> [Value; 2] {
+    fn dense(&self, rw: &mut Rewriter) -> Result<[Value; 2], Diagnostic> {
         let (channel, mut within) = (self.dims.output_channel[0], self.loops_of(rw, 1));
         let (is_filter_first, is_output_last) = (within[0] == channel, self.loops_of(rw, 2)[3] == channel);
         within.retain(|counter| *counter != channel);
@@ -104,8 +111,8 @@ impl Convolution {
             true => [(windows, &[0, 1, 3]), (filter, if is_filter_first { &[2, 3] } else { &[3, 2] })],
             false => [(filter, &[1, 3]), (windows, &[0, 3, 2])],
         };
-        let product = self.multiply(rw, factors, output);
-        [windows, expand_like(rw, product, self.output, &lengths)]
+        let product = self.multiply(rw, factors, output).map_err(|reason| self.nest.error(rw, reason))?;
+        Ok([windows, expand_like(rw, product, self.output, &lengths)])
     }
 
     /// For a depthwise op on one image, whose channels come last. Gives the windows and the result.
@@ -140,7 +147,7 @@ pub fn convert_to_img2col(rw: &mut Rewriter, op: Op) -> Result<[Op; 2], Diagnost
         let volume = sizes.iter().try_fold(1i64, |volume, &size| volume.checked_mul(size));
         require!(op, rw, is_static && volume.is_some_and(|volume| volume > 0), "needs static sizes, none of them 0");
         let convolution = Convolution { nest, dims, sizes, image, filter, output };
-        let [windows, result] = if name == DEPTHWISE { convolution.depthwise(rw)? } else { convolution.dense(rw) };
+        let [windows, result] = if name == DEPTHWISE { convolution.depthwise(rw)? } else { convolution.dense(rw)? };
         let result = shaped::cast_to(rw, result, output.ty(rw));
         rw.replace(op, result);
         Ok([windows, result].map(|value| value.defining_op(rw).expect("it was just made")))

@@ -100,11 +100,19 @@ fn coalesce_nest(rw: &mut Rewriter, op: For) -> Option<Op> {
     joined
 }
 
+/// The joined loop keeps the attributes of `op`, as an `scf.for` does.
+fn coalesce_affine_nest(rw: &mut Rewriter, op: affine::For) -> Option<Op> {
+    let attributes = op.discardable(rw);
+    let joined = affine::coalesce_nest(rw, op)?;
+    rw.set_discardable(joined, attributes);
+    Some(*joined)
+}
+
 fn coalesce(_: Coalesce, state: &mut State, rw: &mut Rewriter) -> Outcome {
     state.apply_to_each(rw, |state, rw, target| {
         let joined = match target.cast(rw) {
             Some(op) => coalesce_nest(rw, op),
-            None => target.cast(rw).and_then(|op| affine::coalesce_nest(rw, op)).map(Op::from),
+            None => target.cast(rw).and_then(|op| coalesce_affine_nest(rw, op)),
         };
         let problem = "needs a perfect nest of loops over 'index' values whose bounds do not depend on each other";
         Ok([vec![joined.ok_or_else(|| state.failure_on(rw, target, problem))?]])

@@ -4,16 +4,19 @@ use rustc_hash::FxHashMap;
 use terrace_dialects_base::arith;
 use terrace_dialects_core::memref;
 use terrace_dialects_core::scf::For;
-use terrace_interfaces::{EffectKind, LoopLike, ViewLike, own_effects};
+use terrace_interfaces::{EffectKind, LoopLike, ViewLike, fold_new, own_effects};
 use terrace_ir::{Block, InsertionPoint, Ir, Mapping, Op, Rewriter, Rewritten, Trait, TypedOp, Value};
 
 use super::unroll::known;
+
+/// How many views are looked through. In a graph region they can form a cycle.
+const MAX_VIEWS: usize = 1 << 10;
 
 /// The buffer that `memref` is a view of.
 fn underlying(ir: &Ir, memref: Value) -> Value {
     let source =
         |view: &Value| view.defining_op(ir).and_then(|op| Some(op.interface::<dyn ViewLike>(ir)?.view_source(ir, op)));
-    std::iter::successors(Some(memref), source).last().unwrap_or(memref)
+    std::iter::successors(Some(memref), source).take(MAX_VIEWS).last().unwrap_or(memref)
 }
 
 /// The memref that `op` loads from or stores to, and its first dimension that `counter` indexes.
@@ -50,7 +53,7 @@ pub(super) fn unroll_and_jam(rw: &mut Rewriter, op: For, factor: u64) -> Option<
         (op.trip_count(rw).filter(|&count| count > 0)?, known(rw, op.step(rw)).filter(|&step| step > 0)?);
     let (factor, ty) = (factor.min(count), op.step(rw).ty(rw));
     let width = if ty.is_index() { 64 } else { ty.bit_width()?.clamp(1, 64) };
-    let stride = step.checked_mul(factor as i64).filter(|stride| stride >> (width - 1) == 0)?;
+    step.checked_mul(factor as i64).filter(|stride| stride >> (width - 1) == 0)?;
     let inner_loops: Vec<For> = op.walk(rw).skip(1).filter_map(|inner| inner.cast(rw)).collect();
     let is_invariant = |inner: &For| inner.iter_operands(rw).take(3).all(|bound| !bound.is_defined_inside(rw, *op));
     let can_merge =
@@ -61,7 +64,9 @@ pub(super) fn unroll_and_jam(rw: &mut Rewriter, op: For, factor: u64) -> Option<
     let mut jammer = Jammer { counter: (!counter.is_unused(rw)).then_some(counter), step, copies: Vec::new() };
     jammer.copies.resize_with(factor as usize - 1, Mapping::new);
     jammer.jam(rw, op.body(rw));
-    let stride = arith::constant_int(rw, ty, stride);
+    let factor = arith::constant_int(rw, ty, factor as i64);
+    let stride = arith::MulI::create(rw, op.step(rw), factor);
+    let stride = fold_new(rw, stride)[0];
     op.set_step(rw, stride);
     op.promote_single_iteration(rw).or(Some(Rewritten))
 }

@@ -153,7 +153,9 @@ fn pipeline(op: Pipeline, state: &mut State, rw: &mut Rewriter) -> Outcome {
         if !has_independent_accesses(rw, &schedule) {
             return Err(state.failure_on(rw, target, "would reorder accesses to a buffer that is written"));
         }
-        let kernel = scf::pipeline_loop(rw, op, &schedule, &scf::PipelineOptions::default());
+        let mut options = scf::PipelineOptions::default();
+        options.supports_dynamic_loops = true;
+        let kernel = scf::pipeline_loop(rw, op, &schedule, &options);
         Ok([kernel.map_err(Failure::Silenceable)?.into_iter().map(Op::from).collect()])
     })
 }

@@ -1,6 +1,7 @@
 //! `transform.loop.outline`
 
 use terrace_dialects_base::func;
+use terrace_dialects_core::scf;
 use terrace_ir::{FunctionType, InsertionPoint, List, Mapping, Name, Op, Rewriter, Type, Value};
 use terrace_irdl::Natives;
 
@@ -11,10 +12,10 @@ pub(super) fn bind(natives: &mut Natives) {
     define_transform(natives, outline);
 }
 
-/// Makes a function of `op` before `neighbour`, and puts a call in the place of `op`.
+/// Makes a function of `op` before `neighbour`, and puts a region with a call in the place of `op`.
 fn outline_op(rw: &mut Rewriter, op: Op, neighbour: Op, name: &str) -> [Vec<Op>; 2] {
     let mut seen = rustc_hash::FxHashSet::default();
-    let mut inputs: Vec<Value> = op.walk(rw).flat_map(|user| user.operands(rw)).collect();
+    let mut inputs: Vec<Value> = op.post_order(rw).into_iter().flat_map(|user| user.operands(rw)).collect();
     inputs.retain(|&used| used.defining_op(rw) != Some(op) && !used.is_defined_inside(rw, op) && seen.insert(used));
     let (types, results): (List<Type>, _) = (inputs.iter().map(|input| input.ty(rw)).collect(), op.result_types(rw));
     rw.position_before(neighbour);
@@ -25,8 +26,12 @@ fn outline_op(rw: &mut Rewriter, op: Op, neighbour: Op, name: &str) -> [Vec<Op>;
     let returned = rw.clone_op(op, &mut mapping).results(rw);
     func::Return::create(rw, &returned);
     rw.position_before(op);
+    let wrapper = *scf::ExecuteRegion::create(rw, &results);
+    let block = rw.append_block(wrapper.region(rw, 0), &[]);
+    rw.position_at_end(block);
     let call = func::Call::create(rw, &results, &inputs, Name::new(name));
-    rw.replace(op, call.results(rw));
+    scf::Yield::create(rw, &call.results(rw));
+    rw.replace(op, wrapper);
     [vec![*function], vec![*call]]
 }
 

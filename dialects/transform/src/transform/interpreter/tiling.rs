@@ -1,9 +1,8 @@
 //! The ops that tile, split and fuse.
 
-use terrace_dialects_base::arith;
 use terrace_dialects_linalg::linalg::StructuredOp;
 use terrace_interfaces::Folded;
-use terrace_ir::{Attribute, DYNAMIC, Diagnostic, List, Op, OpState, Rewriter, Type};
+use terrace_ir::{Attribute, DYNAMIC, Diagnostic, List, Op, Rewriter};
 use terrace_irdl::Natives;
 use terrace_tiling::{self as tiling, TileOptions, TiledNest};
 
@@ -44,30 +43,14 @@ fn tile_into_results(
     nest.map(|nest| [nest.op()].iter().chain(nest.loops()).map(|&op| vec![op]).collect())
 }
 
-/// Creates the product of `size` and the factor by which scalable vectors are longer than their types say.
-fn scaled(rw: &mut Rewriter, target: Op, size: Folded) -> Result<Folded, Diagnostic> {
-    let def = rw.context().op_def("vector.vscale");
-    let mut vscale =
-        OpState::new(def.ok_or_else(|| target.error(rw, "has no scalable tiles without the vector dialect"))?);
-    vscale.result_types.push(Type::index());
-    let (size, scale) = (arith::index_value(rw, size), rw.create(&vscale).result(rw, 0));
-    Ok(arith::MulI::create(rw, size, scale).result(rw).into())
-}
-
 fn tile_using_for(op: TileUsingFor, state: &mut State, rw: &mut Rewriter) -> Outcome {
     let script = state.script();
     let sizes = Sizes::mixed(state, rw, op.static_sizes(script), &op.dynamic_sizes(script))?;
     let order = positions(state, op.interchange(script).iter().copied())?;
+    let scalable = op.scalable_sizes(script);
     state.apply_to_numbered(rw, |state, rw, number, target| {
-        let mut sizes = sizes.of(state, rw, number, target)?;
-        tile_into_results(state, rw, |rw| {
-            for (size, &is_scalable) in sizes.iter_mut().zip(op.scalable_sizes(script).iter()) {
-                if is_scalable && size.constant_int(rw) != Some(0) {
-                    *size = scaled(rw, target, *size)?;
-                }
-            }
-            tiling::tile(rw, target, &TileOptions::sizes(&sizes).interchanged(&order))
-        })
+        let options = TileOptions::sizes(&sizes.of(state, rw, number, target)?).interchanged(&order).scalable(scalable);
+        tile_into_results(state, rw, |rw| tiling::tile(rw, target, &options))
     })
 }
 
@@ -107,16 +90,17 @@ fn constants(numbers: impl IntoIterator<Item = i64>) -> List<Folded> {
 
 fn tile_reduction(state: &mut State, rw: &mut Rewriter, options: &TileOptions) -> Outcome {
     let reductions = positions(state, listed(state, "reduction_dims"))?;
-    let fill_handles = state.step().result_count(state.script()) - 3;
+    let handles = state.step().result_count(state.script());
     state.apply_to_numbered(rw, |state, rw, _, target| {
-        if fill_handles != 1 && fill_handles != target.result_count(rw) {
-            return Err(state.failure_on(rw, target, "needs one result for all fills, or one for each"));
+        // There is one handle for all fills and one for all merges, or else one for each.
+        let per_handle = if handles == 4 { target.result_count(rw) } else { 1 };
+        if handles != 4 && handles != 2 * target.result_count(rw) + 2 {
+            return Err(state.failure_on(rw, target, "needs four results, or two more for each further output"));
         }
         let tiled = tiling::tile_reduction(rw, target, &reductions, options).map_err(|cause| state.refusal(cause))?;
-        let fills = tiled.fills().chunks(tiled.fills().len() / fill_handles).map(<[Op]>::to_vec);
-        Ok(fills
-            .chain([vec![tiled.nest().op()], tiled.merges().to_vec(), tiled.nest().loops()[..1].to_vec()])
-            .collect())
+        let (op, outermost) = ([tiled.nest().op()], &tiled.nest().loops()[..1]);
+        let lists = [tiled.fills(), &op, tiled.merges(), outermost];
+        Ok(lists.iter().flat_map(|ops| ops.chunks(per_handle)).map(<[Op]>::to_vec).collect())
     })
 }
 

@@ -1,5 +1,6 @@
 //! The ops that vectorize, and those that stand for patterns on vectors.
 
+use terrace_dialects_core::tensor;
 use terrace_dialects_structured::vector::{self, shape::Dim};
 use terrace_dialects_vector_lowering as lowering;
 use terrace_dialects_vector_lowering::{ContractionStrategy, LoopOptions, ReductionStrategy, TransposeStrategy};
@@ -17,6 +18,10 @@ pub(super) fn bind(natives: &mut Natives) {
     define_transform(natives, vectorize_children);
     define_transform(natives, hoist_transfers);
     describe_as::<FoldTensorSubsetOpsIntoVectorTransfersPatterns>(natives, vector::add_subset_patterns);
+    describe_as::<FoldTensorSubsetOpsPatterns>(natives, |patterns| {
+        tensor::add_subset_patterns(patterns);
+        vector::add_subset_patterns(patterns);
+    });
     describe_as::<TransferPermutationPatterns>(natives, lowering::add_permutation_patterns);
     describe_as::<LowerOuterproductPatterns>(natives, lowering::add_outer_product_patterns);
     describe_as::<LowerShapeCastPatterns>(natives, lowering::add_shape_cast_patterns);
