@@ -1,7 +1,7 @@
 //! Ops that are given their destinations, and that work on buffers as they do on tensors.
 
 use terrace_interfaces::{DestinationStyle, IteratorType, Structured, rebuild_op};
-use terrace_ir::{AffineMap, Diagnostic, Ir, List, Op, OpState, Rewriter, Type, Use, Value};
+use terrace_ir::{AffineMap, Arity, Diagnostic, Ir, List, Op, OpState, Rewriter, Type, Use, Value};
 
 use super::Models;
 use crate::one_shot::{Alias, BufferTypes, Bufferizable, Bufferizer, Facts};
@@ -21,6 +21,10 @@ pub(super) fn tied_type(ir: &Ir, types: &BufferTypes, result: Value) -> Option<T
 
 /// Gives `op` buffers in place of tensors, and no results for them.
 pub(super) fn move_to_buffers(rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op) -> Result<(), Diagnostic> {
+    let mut required = op.def(rw).results().iter().enumerate().filter(|(_, group)| group.arity == Arity::One);
+    if required.any(|(group, _)| op.result_group(rw, group)[0].ty(rw).is_tensor()) {
+        return Err(op.error(rw, "has no form on buffers, so it must be decomposed before it is bufferized"));
+    }
     let mut state = OpState::like(rw, op);
     state.operands = buffers.operands(rw, op)?;
     state.result_types.retain(|ty| !ty.is_tensor());

@@ -123,7 +123,7 @@ fn can_yield(ir: &Ir, forall: scf::Forall, slice: ExtractSlice) -> bool {
         && sweep(ir, &[*forall], *slice, produced)
 }
 
-/// Replaces `forall` with one that also writes each `slice` into `init`, and gives that to the later users of the whole.
+/// Replaces `forall` with one that also writes each `slice` into `init`, for the later users of the whole.
 fn yield_tiles(rw: &mut Rewriter, forall: scf::Forall, slice: ExtractSlice, init: Value) -> scf::Forall {
     let (uses, mut state) = (later_uses(rw, slice.source(rw), forall), terrace_ir::OpState::like(rw, forall));
     let mut groups: [List<Value>; 4] = [0, 1, 2, 3].map(|group| forall.operand_group(rw, group));

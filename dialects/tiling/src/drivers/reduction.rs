@@ -3,11 +3,11 @@
 use terrace_dialects_core::{require, shaped, tensor};
 use terrace_dialects_linalg::linalg::{Fill, Reduce};
 use terrace_interfaces::{Folded, IteratorType};
-use terrace_ir::{Diagnostic, Ir, List, Op, Rewriter, Value};
+use terrace_ir::{Diagnostic, InsertionPoint, Ir, List, Op, Rewriter, Type, Value};
 
 use super::grid::{Grid, TileOptions};
 use super::tile::{TiledNest, written_parts};
-use crate::indices::zero;
+use crate::indices::{empty_of_type, zero};
 use crate::interface::{destinations, required_tiling};
 use crate::{Tile, atomically};
 
@@ -75,8 +75,10 @@ pub fn tile_reduction(
 
         let mut fills = List::new();
         for (result, whole) in written_parts(rw, op, model, &Tile::whole(&grid.extents))?.into_iter().enumerate() {
-            let element = op.result(rw, result).ty(rw).element_or_self();
-            let empty = tensor::Empty::build(rw, &[&whole.sizes[..], &widths].concat(), element).result(rw);
+            let ty = op.result(rw, result).ty(rw);
+            let shape = [ty.shape().unwrap_or_default(), &shaped::static_sizes(&widths)].concat();
+            let empty =
+                empty_of_type(rw, Type::tensor(&shape, ty.element_or_self()), &[&whole.sizes[..], &widths].concat());
             let neutral = partial.neutral_value(rw, op, result)?;
             fills.push(*Fill::build(rw, neutral, empty));
         }
@@ -101,7 +103,7 @@ pub fn tile_reduction(
             accumulators.iter().filter_map(|accumulator| accumulator.defining_op(rw)).collect::<List<_>>()
         {
             if accumulator.users(rw).all(|user| user == tiled.op) {
-                rw.move_op(accumulator, terrace_ir::InsertionPoint::Before(tiled.op));
+                rw.move_op(accumulator, InsertionPoint::Before(tiled.op));
             }
         }
         let partials = nest.close(rw, &tiled.values, &places);

@@ -69,7 +69,7 @@ fn insert_elements(rw: &mut Rewriter, op: Op) -> Op {
     last
 }
 
-/// Replaces a `tensor.from_elements`, `tensor.generate` or `tensor.pad` with ops that have destinations. Gives the last.
+/// Replaces a `tensor.from_elements`, `tensor.generate` or `tensor.pad` with ops on destinations. Gives the last.
 pub fn rewrite_in_destination_passing_style(rw: &mut Rewriter, op: Op) -> Result<Op, Diagnostic> {
     atomically(rw, op, |rw| {
         let last = if let Some(pad) = op.cast(rw) {

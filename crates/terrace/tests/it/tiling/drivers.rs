@@ -89,6 +89,8 @@ fn reductions_are_spread_over_accumulators() {
     ROW_MAXIMA.check(&step("tile_reduction_using_forall %t by num_threads = [0, 7]", 4));
     CONVOLUTIONS[0]
         .check(&step("tile_reduction_using_for %t reduction_dims = [6, 4] by tile_sizes = [0, 0, 0, 0, 2, 1, 2]", 4));
+    let mixed = Kernel { types: &["?5x12xi32", "5xi32", "5xi32"], ..ROW_MAXIMA };
+    mixed.check(&step("tile_reduction_using_for %t by tile_sizes = [0, 5]", 4));
     let subtracting = Kernel { body: &ROW_MAXIMA.body.replace("maxsi", "subi"), ..ROW_MAXIMA };
     subtracting.check_refused(&step("tile_reduction_using_for %t by tile_sizes = [0, 5]", 4), "associative");
 }

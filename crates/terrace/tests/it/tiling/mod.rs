@@ -14,7 +14,8 @@ use terrace::run::Runner;
 
 use crate::{load, optimize, print};
 
-const TO_LOOPS: &str = "linalg-decompose,one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},\
+const TO_LOOPS: &str = "linalg-decompose,\
+    one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},\
     convert-bufferization-to-memref,convert-linalg-to-loops";
 
 /// A function of the tensors `%a`, `%b` … whose body defines `%r`. It names their types `!a`, `!b` … and `!r`.

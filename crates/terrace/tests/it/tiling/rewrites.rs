@@ -21,8 +21,8 @@ fn padding_makes_tiles_static() {
     for kernel in MATMULS {
         kernel.check(&step("pad %t pad_to_multiple_of [4, 5] {padding_dimensions = [0, 2]}", 3));
         let tiled = step("tile_using_for %t tile_sizes [4, 2, 5]", 4);
-        let padded = r#"%y:3 = transform.structured.pad %x#0 {padding_dimensions = [0, 1, 2], copy_back_op = "linalg.copy"}
-            : (!h) -> (!h, !h, !h)"#;
+        let padded = r#"%y:3 = transform.structured.pad %x#0 {padding_dimensions = [0, 1, 2],
+            copy_back_op = "linalg.copy"} : (!h) -> (!h, !h, !h)"#;
         let text = kernel.check(&(tiled + padded));
         let product = text.lines().find(|line| line.contains("linalg.matmul")).unwrap();
         assert!(product.contains("tensor<4x5x") && !product.contains('?'), "{text}");
@@ -41,7 +41,8 @@ fn packing_pads_only_where_zeros_do_no_harm() {
         %y:3 = transform.structured.pack_transpose %u with_compute_op(%x#0) outer_perm = [1, 0] inner_perm = [1, 0]
             : (!h, !h) -> (!h, !h, !h)
         %p = transform.get_producer_of_operand %y#0[0] : (!h) -> !h
-        %z:3 = transform.structured.pack_transpose %p with_compute_op(%y#0) inner_perm = [1, 0] : (!h, !h) -> (!h, !h, !h)";
+        %z:3 = transform.structured.pack_transpose %p with_compute_op(%y#0) inner_perm = [1, 0]
+            : (!h, !h) -> (!h, !h, !h)";
     for kernel in MATMULS {
         kernel.check(&(step("pack %t packed_sizes = [2, 3, 5]", 1) + transposed));
     }
@@ -67,8 +68,8 @@ fn tiles_of_buffers_are_promoted() {
 
 fn window_op(name: &str) -> String {
     format!(
-        "%r = linalg.{name} {{target, strides = dense<[2, 3]> : tensor<2xi64>, dilations = dense<[1, 2]> : tensor<2xi64>}}
-            ins(%a, %b : !a, !b) outs(%c : !c) -> !r"
+        "%r = linalg.{name} {{target, strides = dense<[2, 3]> : tensor<2xi64>,
+            dilations = dense<[1, 2]> : tensor<2xi64>}} ins(%a, %b : !a, !b) outs(%c : !c) -> !r"
     )
 }
 

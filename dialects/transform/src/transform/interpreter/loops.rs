@@ -153,8 +153,7 @@ fn pipeline(op: Pipeline, state: &mut State, rw: &mut Rewriter) -> Outcome {
         if !has_independent_accesses(rw, &schedule) {
             return Err(state.failure_on(rw, target, "would reorder accesses to a buffer that is written"));
         }
-        let mut options = scf::PipelineOptions::default();
-        options.supports_dynamic_loops = true;
+        let options = scf::PipelineOptions { supports_dynamic_loops: true, ..Default::default() };
         let kernel = scf::pipeline_loop(rw, op, &schedule, &options);
         Ok([kernel.map_err(Failure::Silenceable)?.into_iter().map(Op::from).collect()])
     })
