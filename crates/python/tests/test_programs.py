@@ -153,6 +153,15 @@ def test_jax() -> None:
         np.testing.assert_array_equal(terrace.compile(source)({"x": x}, 0.0, scale=2.0)["sums"], 2 * x.cumsum(0))
 
 
+def test_jax_random_keys_and_shardings() -> None:
+    jax = pytest.importorskip("jax")
+    mesh = jax.sharding.Mesh(np.array(jax.devices()[:1]), ("all",))
+    spread = jax.sharding.NamedSharding(mesh, jax.sharding.PartitionSpec("all"))
+    f, key = jax.jit(lambda key: jax.random.uniform(key, [4]), out_shardings=spread), jax.random.key(7)
+    for source in (f.lower(key), jax.export.export(f)(key)):
+        np.testing.assert_array_equal(terrace.compile(source)(key), f(key))
+
+
 def test_the_commands_are_installed() -> None:
     scripts = Path(sysconfig.get_path("scripts"))
     run = [scripts / "terrace", "run", "-", "-e", "both", "--input", "i64=9", "--input", "i64=2"]

@@ -6,6 +6,7 @@ pub mod chlo;
 mod encoding;
 mod record;
 mod refine;
+mod sdy;
 pub mod stablehlo;
 mod vhlo;
 
@@ -15,7 +16,7 @@ use terrace_passes::PassRegistry;
 pub use refine::{has_symbolic_sizes, specialize};
 
 /// The dialects of this crate.
-pub static DIALECTS: &[&StaticDialect] = &[&chlo::DIALECT, &stablehlo::DIALECT, &vhlo::DIALECT];
+pub static DIALECTS: &[&StaticDialect] = &[&chlo::DIALECT, &sdy::DIALECT, &stablehlo::DIALECT, &vhlo::DIALECT];
 
 /// Registers the passes of this crate.
 pub fn register_passes(registry: &mut PassRegistry) {

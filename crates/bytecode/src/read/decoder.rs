@@ -155,6 +155,11 @@ impl<'a> Decoder<'a> {
         elements.map_err(|message| self.error(message))
     }
 
+    /// Passes over what is left of the type, the attribute or the properties.
+    pub fn skip_rest(&mut self) -> Result {
+        self.cursor.skip(self.cursor.rest().len() as u64).map(drop)
+    }
+
     /// A list, each item of which `read` reads.
     pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<SmallVec<[T; 8]>> {
         (0..self.cursor.count()?).map(|_| read(self)).collect()

@@ -171,7 +171,7 @@ impl File {
             let dialect = self.dialect_index(&mut cursor)?;
             for _ in 0..cursor.count()? {
                 let (index, was_registered) = cursor.flagged_if(self.version >= since::PROPERTIES)?;
-                let (def, retired) = self.find_op(dialect, self.name(bytes, &cursor, index)?)?;
+                let (def, retired) = self.find_op(dialect, self.name(bytes, &cursor, index)?, was_registered)?;
                 let encoding = self.context.op_interface::<dyn OpBytecode>(def).unwrap_or(&BY_DEFINITION);
                 self.op_names.push(OpName { def, dialect, was_registered, encoding, retired });
             }
@@ -202,7 +202,12 @@ impl File {
         refusal.map_or(Ok(()), |reason| Err(self.dialect_error(dialect, reason)))
     }
 
-    fn find_op(&self, dialect: usize, suffix: &str) -> Result<(&'static OpDef, Option<Box<dyn RetiredOp>>)> {
+    fn find_op(
+        &self,
+        dialect: usize,
+        suffix: &str,
+        was_registered: bool,
+    ) -> Result<(&'static OpDef, Option<Box<dyn RetiredOp>>)> {
         let prefix = self.dialects[dialect].name;
         let name = if suffix.is_empty() { prefix.to_string() } else { format!("{prefix}.{suffix}") };
         if name.is_empty() || name.contains('\0') || prefix.contains('.') {
@@ -214,7 +219,10 @@ impl File {
         if let Some(def) = self.context.op_def(&name) {
             return Ok((def, None));
         }
-        if let Some(retired) = self.dialects[dialect].model.and_then(|model| model.retired_op(suffix)) {
+        let was_defined = was_registered || self.version < since::PROPERTIES;
+        if let Some(retired) =
+            self.dialects[dialect].model.filter(|_| was_defined).and_then(|model| model.retired_op(suffix))
+        {
             return Ok((retired.successor(), Some(retired)));
         }
         self.admit_unknown(dialect, format_args!("the op '{name}'"))?;

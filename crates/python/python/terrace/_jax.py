@@ -1,6 +1,7 @@
 """The programs of JAX, which are recognised without importing it."""
 
 import io
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,11 +19,17 @@ class Convention:
     """The first input of a program that was exported for several platforms."""
 
     def inputs(self, positional: tuple[object, ...], named: dict[str, object]) -> list[object]:
-        leaves = self.in_tree.flatten_up_to((positional, named))
+        leaves = [_raw(leaf) for leaf in self.in_tree.flatten_up_to((positional, named))]
         return [*self.platform, *(leaves if self.kept is None else [leaves[position] for position in self.kept])]
 
     def result(self, results: Iterable[object]) -> Any:
         return self.out_tree.unflatten(results)
+
+
+def _raw(leaf: object) -> object:
+    """A program takes a random key as its bits."""
+    is_key = str(getattr(leaf, "dtype", "")).startswith("key<")
+    return sys.modules["jax"].random.key_data(leaf) if is_key else leaf
 
 
 def _bytecode(module: Any) -> bytes:

@@ -59,13 +59,21 @@ impl DialectBytecode for Artifact {
                 let new = func::Return::create(rw, &operands);
                 rw.set_discardable(new, op.discardable(rw));
                 rw.erase(op);
-            } else if op.is::<builtin::UnrealizedConversionCast>(rw)
-                && op.operand_types(rw) == op.result_types(rw)
-                && operands.iter().all(|operand| operand.defining_op(rw) != Some(op))
-            {
-                rw.replace(op, operands);
+            } else {
+                erase_if_identity(rw, op);
             }
         }
         Ok(())
+    }
+}
+
+/// Erases `op` if it is a conversion cast to the types that it is given.
+pub(crate) fn erase_if_identity(rw: &mut Rewriter, op: Op) {
+    if op.is::<builtin::UnrealizedConversionCast>(rw)
+        && op.region_count(rw) == 0
+        && op.operand_types(rw) == op.result_types(rw)
+        && op.iter_operands(rw).all(|operand| operand.defining_op(rw) != Some(op))
+    {
+        rw.replace(op, op.operands(rw));
     }
 }

@@ -35,6 +35,13 @@ fn attributes_are_written_in_their_own_encodings() {
 }
 
 #[test]
+fn shardings_are_dropped() {
+    let plain = "func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> { return %x : tensor<2xf32> }";
+    // That function with a mesh, a sharding on its argument, and a sharding constraint on what it returns.
+    assert_eq!(read(include_bytes!("sharded-jaxlib.mlirbc")).unwrap(), text(parse(plain)));
+}
+
+#[test]
 fn a_newer_artifact_is_refused() {
     let mut bytes = NEWEST_ARTIFACT.to_vec();
     let version = bytes.windows(6).position(|window| window == b"1.17.0").unwrap();
