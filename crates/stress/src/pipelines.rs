@@ -48,6 +48,9 @@ const STEPS: &[&str] = &[
     "one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops;convert-linalg-to-affine-loops",
     "remove-dead-values",
     "sccp",
+    "scf-for-loop-canonicalization",
+    "scf-for-loop-peeling",
+    "scf-for-loop-peeling=peel-front",
     "scf-for-to-while",
     "sroa;mem2reg",
 ];

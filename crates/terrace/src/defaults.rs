@@ -45,6 +45,7 @@ pub fn default_passes() -> PassRegistry {
     terrace_dialects_vector_lowering::register_passes(&mut registry);
     crate::run::register_passes(&mut registry);
     terrace_to_llvm::register_passes(&mut registry, default_passes);
+    terrace_tiling::register_passes(&mut registry);
     // Last, so that its scripts can run all the others.
     terrace_dialects_transform::register_passes(&mut registry);
     registry

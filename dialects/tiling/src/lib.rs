@@ -8,11 +8,13 @@ mod combiner;
 mod drivers;
 mod indices;
 mod interface;
+mod loops;
 mod models;
 mod rewrites;
 
 pub use drivers::*;
 pub use interface::{PartialReduction, Tile, TiledOp, Tiling, tiling_of};
+pub use loops::*;
 pub use models::attach_models;
 pub use rewrites::*;
 use terrace_ir::{Diagnostic, Op, Rewriter};

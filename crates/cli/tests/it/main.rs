@@ -1,8 +1,8 @@
 //! Tests of the `terrace` command.
 
-mod debugging;
 #[cfg(feature = "jit")]
 mod compiled_files;
+mod debugging;
 #[cfg(feature = "jit")]
 mod differential;
 mod examples;

@@ -2,7 +2,8 @@
 
 use terrace_dialects_base::arith;
 use terrace_dialects_core::scf::For;
-use terrace_ir::{Ir, Mapping, Rewriter, Rewritten, TypedOp, Value};
+use terrace_ir::{Ir, Mapping, Rewriter, Rewritten, Value};
+use terrace_tiling::continue_after;
 
 /// The bounds of the loop that runs whole groups of iterations.
 struct Groups {
@@ -43,18 +44,6 @@ fn groups(rw: &mut Rewriter, op: For, factor: i64) -> Option<Groups> {
     let length = arith::SubI::create(rw, clamped, lower).result(rw);
     let rest = arith::RemUI::create(rw, length, step).result(rw);
     Some(Groups { end: arith::SubI::create(rw, clamped, rest).result(rw), step, has_remainder: true })
-}
-
-/// Adds a copy of `op` that goes on from `start` with its results.
-pub(super) fn continue_after(rw: &mut Rewriter, op: For, start: Value) -> For {
-    rw.position_after(op);
-    let (remainder, results) = (For::wrap(rw.clone_op(op, &mut Mapping::new())), op.results(rw));
-    for (&old, new) in results.iter().zip(remainder.results(rw)) {
-        rw.replace_all_uses(old, new);
-    }
-    remainder.set_lower_bound(rw, start);
-    remainder.set_init_args(rw, &results);
-    remainder
 }
 
 /// Repeats the body `factor` times, with a second loop for the remainder. The insertion point must be at `op`.
