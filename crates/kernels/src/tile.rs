@@ -9,6 +9,9 @@ use crate::traversal::{Shape, Traversal};
 
 /// An innermost reduction loop of at most so many steps is written out, so that the steps share their loads.
 const UNROLLED_STEPS: i64 = 5;
+/// A step of at most so many nodes in all registers is written out several times.
+const SHORT_STEP: usize = 48;
+const CACHE_LINE: usize = 64;
 
 /// One register of a tile.
 #[derive(Clone, Copy)]
@@ -243,11 +246,28 @@ impl Tile<'_> {
             return totals;
         }
         if inner.is_empty() && size <= UNROLLED_STEPS {
-            return (0..size).fold(totals, |totals, step| self.accumulate(width, step, totals));
+            return self.run_steps(size, totals);
         }
-        let totals = self.repeat(counter, size, 1, totals, &mut |this, totals| this.run_loops(inner, totals));
+        // Between so few products, counting would take a noticeable share of the instructions.
+        let is_short = inner.is_empty() && totals.len() * self.step_nodes().len() <= SHORT_STEP;
+        let steps = [4, 3, 2].into_iter().find(|steps| is_short && size % steps == 0).unwrap_or(1);
+        let mut body = |this: &mut Self, totals| {
+            if inner.is_empty() { this.run_steps(steps, totals) } else { this.run_loops(inner, totals) }
+        };
+        let totals = self.repeat(counter, size / steps, steps, totals, &mut body);
         self.advance(counter, -size);
         totals
+    }
+
+    /// The next `steps` of the last reduction loop, written out.
+    fn run_steps(&mut self, steps: i64, totals: Totals) -> Totals {
+        if let Some(pointer) = self.plan.prefetch {
+            let bytes = steps * self.plan.pointers[pointer].position.strides[self.plan.nest.sizes.len() - 1];
+            for line in (0..bytes).step_by(CACHE_LINE) {
+                self.b.push(Instruction::Prefetch(self.b.address(pointer, line)));
+            }
+        }
+        (0..steps).fold(totals, |totals, step| self.accumulate(self.shape.width, step, totals))
     }
 
     /// A loop that runs `count` times, and goes on by `steps` of the loop `counter` each time.
@@ -270,11 +290,6 @@ impl Tile<'_> {
     /// Adds one term to the totals of the first `width` steps of the vector loop.
     fn accumulate(&mut self, width: i64, step: i64, mut totals: Totals) -> Totals {
         let (nest, nodes) = (self.plan.nest, self.step_nodes());
-        if let Some((pointer, lines)) = self.plan.prefetch {
-            let start = step * self.plan.pointers[pointer].position.strides[nest.sizes.len() - 1];
-            (0..lines)
-                .for_each(|line| _ = self.b.push(Instruction::Prefetch(self.b.address(pointer, start + 64 * line))));
-        }
         for batch in self.spots(width, step).chunks(self.batch_size()) {
             let spots = padded(batch);
             let values = self.evaluate(&nodes, spots, &[]);

@@ -5,7 +5,6 @@ use terrace_runtime::native::{PointerStart, TileLoop};
 
 /// Weights of more bytes than this do not stay in the second cache beside all else, and are read one panel at a time.
 const CACHE_BYTES: i64 = 192 << 10;
-const CACHE_LINE: i64 = 64;
 
 /// An address or a counter that moves with the loops.
 #[derive(PartialEq)]
@@ -32,8 +31,8 @@ pub struct Traversal<'a> {
     pub pointers: Vec<Pointer>,
     /// For each node that has a position, and last for the write: its pointer, and its bytes from there.
     pub places: Vec<(usize, i64)>,
-    /// A pointer that runs through the next panel while this one is used, and the cache lines that it passes in a step.
-    pub prefetch: Option<(usize, i64)>,
+    /// A pointer that runs through the next panel while this one is used.
+    pub prefetch: Option<usize>,
     /// The parallel loops that have several tiles, outermost first.
     order: Vec<usize>,
 }
@@ -124,7 +123,7 @@ impl<'a> Traversal<'a> {
             position.strides[counter] = stride;
             stride * self.tiles(counter)
         });
-        self.prefetch = Some((self.pointers.len(), (bytes + CACHE_LINE - 1) / CACHE_LINE));
+        self.prefetch = Some(self.pointers.len());
         self.pointers.push(Pointer { buffer: source.buffer, position });
     }
 
