@@ -1,9 +1,10 @@
 //! `--lower-to-llvm`: all passes between any mix of the built-in dialects and the llvm dialect.
 
 use terrace_dialects_base::builtin::UnrealizedConversionCast;
+use terrace_dialects_bufferization::bufferization::WRITABLE;
 use terrace_dialects_core::memref::AllocaScope;
-use terrace_interfaces::Callable;
-use terrace_ir::{Diagnostic, Ir, Op, Rewriter, Type};
+use terrace_interfaces::{Callable, Function, Side};
+use terrace_ir::{Attribute, Diagnostic, Ir, Name, Op, Rewriter, Type, Visibility};
 use terrace_passes::{Pass, PassContext, PassRegistry, Pipeline, reconcile_unrealized_casts};
 
 use crate::memref::inline_alloca_scope;
@@ -71,6 +72,24 @@ fn owns_all_buffers(ir: &Ir, module: Op) -> bool {
         && !has_op(ir, module, &["bufferization.dealloc_tensor", "cf.switch", "ml_program.global_store"])
 }
 
+/// A caller from outside keeps its tensors as they were, unless an argument is marked as writable.
+fn protect_inputs(rw: &mut Rewriter, module: Op) {
+    for op in module.walk(rw).filter(|op| op.visibility(rw) == Visibility::Public).collect::<Vec<_>>() {
+        let Some(function) = op.interface::<dyn Function>(rw) else { continue };
+        let inputs = function.signature(rw, op).inputs();
+        if function.body(rw, op).is_none() || !inputs.iter().any(|ty| ty.is_tensor()) {
+            continue;
+        }
+        let protected = inputs.iter().enumerate().map(|(position, ty)| {
+            let given = function.attrs_at(rw, op, Side::Arguments, position);
+            let is_open = ty.is_tensor() && given.get(WRITABLE).is_none();
+            if is_open { given.with(Name::new(WRITABLE), Attribute::bool(false)) } else { given }
+        });
+        let protected: Vec<_> = protected.collect();
+        function.set_all_attrs(rw, op, Side::Arguments, &protected);
+    }
+}
+
 pub struct Lowering {
     pub last_step: Convert,
     pub all_passes: fn() -> PassRegistry,
@@ -83,6 +102,7 @@ impl Pass for Lowering {
             let pipeline = Pipeline::parse(&format!("builtin.module({passes})"), &registry);
             cx.run_pipeline(rw, module, &pipeline.map_err(|problem| module.error(rw, problem))?)
         };
+        protect_inputs(rw, module);
         let deallocation =
             frees_buffers.then_some(Stage { is_needed: |_, _| true, passes: "buffer-deallocation-pipeline" });
         for stage in TO_BUFFERS.iter().chain(&deallocation).chain(TO_SCF) {

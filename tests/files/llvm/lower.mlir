@@ -20,3 +20,7 @@ func.func @narrow(%x: f8E5M2) -> f8E5M2 {
 // -----
 
 func.func private @tiled(memref<8xf32, affine_map<(i) -> (i floordiv 4, i mod 4)>>)
+
+// -----
+
+memref.global "private" @scale : memref<f32> = dense<1.5>

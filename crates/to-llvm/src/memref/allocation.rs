@@ -159,7 +159,11 @@ fn global(op: memref::Global, _: &[Value], b: &mut Emitter) -> Converted {
             let anything = b.emit("mlir.undef", ty, &[]);
             llvm::Return::create(b, Some(anything));
         }
-        _ => _ = new.set_value(b, initial.map(Attribute::stored_elements)),
+        _ => {
+            let elements = initial.map(Attribute::stored_elements);
+            let only = elements.and_then(Attribute::as_dense).filter(|_| memref.rank() == Some(0));
+            new.set_value(b, only.map(|dense| dense.get(0)).or(elements));
+        }
     }
     Ok(b.replace(op, new))
 }
