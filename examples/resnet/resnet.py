@@ -4,6 +4,9 @@ python resnet.py export resnet18.mlirbc labels.txt
 python resnet.py prepare photo.jpg photo.npy
 """
 
+# The libraries of this example need not be installed where types are checked.
+# mypy: disable-error-code="import-not-found"
+
 import argparse
 import json
 from collections.abc import Mapping
