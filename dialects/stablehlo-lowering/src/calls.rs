@@ -21,6 +21,11 @@ pub(crate) fn expand(rw: &mut Rewriter, op: Op) {
             let call = func::Call::create(rw, &types, &operands, callee);
             rw.replace(op, call);
         }
+    } else if op.is::<stablehlo::Return>(rw) && op.parent_op(rw).is_some_and(|parent| parent.is::<func::Func>(rw)) {
+        // JAX ends the comparators of custom calls this way.
+        let operands = op.operands(rw);
+        func::Return::create(rw, &operands);
+        rw.erase(op);
     } else if op.is::<stablehlo::CustomCall>(rw) {
         match text(rw, "call_target_name") {
             "ApproxTopK" => sort_and_slice(rw, op),

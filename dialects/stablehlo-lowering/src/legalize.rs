@@ -2,10 +2,12 @@
 
 use std::cell::RefCell;
 
+use terrace_dialects_base::arith;
+use terrace_dialects_core::tensor;
 use terrace_ir::{Diagnostic, InsertionPoint, Ir, Op, Rewriter, Type, Value};
 use terrace_passes::PassContext;
 
-use crate::build::Builder;
+use crate::build::{Builder, wrapped_scalar};
 use crate::source::Source;
 use crate::{calls, ops, types};
 
@@ -48,7 +50,21 @@ pub(crate) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<()
         }
     }
     types::make_signless(rw, root);
+    remove_leftovers(rw, root);
     Ok(())
+}
+
+/// Unwraps the scalars that were read before their producers were lowered, and erases the tensors that no rule needed.
+fn remove_leftovers(rw: &mut Rewriter, root: Op) {
+    for op in root.walk(rw).filter(|op| op.is::<tensor::Extract>(rw)).collect::<Vec<_>>() {
+        if let Some(element) = wrapped_scalar(rw, op.operand(rw, 0)) {
+            rw.replace(op, element);
+        }
+    }
+    let is_source =
+        |op: &Op| op.is::<tensor::FromElements>(rw) || op.is::<tensor::Empty>(rw) || op.is::<arith::Constant>(rw);
+    let unused: Vec<Op> = root.walk(rw).filter(|op| is_source(op) && op.is_unused(rw)).collect();
+    rw.erase_all(&unused);
 }
 
 /// Refuses an op that has no rule, or a type that the rules cannot take.

@@ -8,7 +8,7 @@ use crate::build::{Builder, Scalar, Tensor};
 use crate::functions;
 use crate::source::Source;
 
-/// A block that takes and returns single elements.
+/// The block of a region, which mostly takes and returns single elements.
 #[derive(Clone, Copy)]
 pub(crate) struct Computation<'a> {
     builder: Builder<'a>,
@@ -53,18 +53,17 @@ impl<'a> Computation<'a> {
         wanted.iter().map(|&value| environment.scalar(value)).collect()
     }
 
-    /// Copies the ops for whole tensors as `arguments`, to be lowered later.
-    pub fn copy_onto(self, arguments: &[Tensor<'a>]) -> Vec<Tensor<'a>> {
-        let mut copies = Mapping::new();
+    /// Moves the ops to the insertion point, where they are lowered later, for whole tensors as `arguments`.
+    pub fn move_onto(self, arguments: &[Tensor<'a>]) -> Vec<Tensor<'a>> {
         for (parameter, argument) in self.builder.with(|rw| self.block.arguments(rw)).into_iter().zip(arguments) {
-            copies.map(parameter, argument.viewed_as(self.builder.with(|rw| parameter.ty(rw))));
+            let value = argument.viewed_as(self.builder.with(|rw| parameter.ty(rw)));
+            self.builder.with(|rw| rw.replace_all_uses(parameter, value));
         }
         self.builder.with(|rw| {
-            for op in self.block.ops_without_terminator(rw).collect::<Vec<_>>() {
-                rw.clone_op(op, &mut copies);
-            }
+            let point = rw.insertion_point().expect("a rule has an insertion point");
+            self.block.ops_without_terminator(rw).collect::<Vec<_>>().into_iter().for_each(|op| rw.move_op(op, point));
         });
-        self.returned().into_iter().map(|value| self.builder.tensor(copies.value(value))).collect()
+        self.returned().into_iter().map(|value| self.builder.tensor(value)).collect()
     }
 
     /// The ops that `wanted` depend on, and those that are there for their effects, in order.

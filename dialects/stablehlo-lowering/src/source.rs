@@ -110,7 +110,6 @@ impl<'a> Source<'a> {
         decode(*self.fields(name).first()?)
     }
 
-    /// A region that works on single elements.
     pub fn computation(&self, position: usize) -> Computation<'a> {
         let block = self.builder.with(|rw| self.op.region(rw, position).entry_block(rw));
         Computation::new(self.builder, block.expect("the op is verified"))

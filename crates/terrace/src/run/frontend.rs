@@ -11,6 +11,8 @@ pub(super) fn frontend_for(ir: &Ir, module: Op) -> String {
     let stages = [
         (module.walk(ir).any(|op| op.name(ir).as_str().starts_with("ml_program.")), "lower-ml-program,"),
         (module.walk(ir).any(|op| terrace_stablehlo_lowering::needs_lowering(ir, op)), "stablehlo-legalize-to-linalg,"),
+        // Its counter becomes a global.
+        (module.walk(ir).any(|op| op.name(ir).as_str() == "stablehlo.rng"), "lower-ml-program,"),
     ];
     stages.iter().filter(|stage| stage.0).map(|stage| stage.1).collect()
 }

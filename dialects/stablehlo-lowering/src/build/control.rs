@@ -2,7 +2,7 @@
 
 use terrace_dialects_core::{scf, tensor};
 use terrace_interfaces::{Folded, LoopBounds};
-use terrace_ir::{InsertionPoint, Op, Type, Value};
+use terrace_ir::{InsertionPoint, Op, Rewriter, Type, Value};
 
 use super::tensor::window;
 use super::{Builder, Scalar, Tensor};
@@ -87,7 +87,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Gives a region of `op` a block that takes `types`, and runs `fill` in it.
-    pub(super) fn fill_region(self, op: Op, region: usize, types: &[Type], fill: &mut dyn FnMut(&[Value])) {
+    pub fn fill_region(self, op: Op, region: usize, types: &[Type], fill: &mut dyn FnMut(&[Value])) {
         let block = self.with(|rw| rw.append_block(op.region(rw, region), types));
         let arguments = self.with(|rw| block.arguments(rw));
         self.at(InsertionPoint::End(block), &mut || fill(&arguments));
@@ -97,7 +97,7 @@ impl<'a> Builder<'a> {
         self.with(|rw| scf::Yield::create(rw, values));
     }
 
-    fn types_of(self, values: &[Value]) -> Vec<Type> {
+    pub fn types_of(self, values: &[Value]) -> Vec<Type> {
         self.with(|rw| values.iter().map(|value| value.ty(rw)).collect())
     }
 
@@ -190,9 +190,8 @@ impl<'a> Builder<'a> {
         };
         self.at(point, &mut || {
             for (part, &whole) in function(&parts(inputs), parts(&shared)).iter().zip(&shared) {
-                let write = |rw: &mut terrace_ir::Rewriter| {
-                    tensor::ParallelInsertSlice::build(rw, part.value, whole.value, &place(whole))
-                };
+                let write =
+                    |rw: &mut Rewriter| tensor::ParallelInsertSlice::build(rw, part.value, whole.value, &place(whole));
                 self.with(|rw| rw.at(InsertionPoint::End(writes), write));
             }
         });

@@ -13,7 +13,7 @@ use std::cell::RefCell;
 pub(crate) use convert::widened;
 pub(crate) use nest::{Nest, loop_dims};
 pub(crate) use scalar::{Kind, Scalar};
-pub(crate) use tensor::{Tensor, signless_elements};
+pub(crate) use tensor::{Tensor, signless_elements, wrapped_scalar};
 use terrace_ir::{Attribute, OpState, Rewriter, Type, Value};
 
 /// Hides the lifetimes of a rewriter that many handles share.

@@ -6,7 +6,7 @@ use terrace_dialects_core::shaped::{self, Reassociation};
 use terrace_dialects_core::tensor;
 use terrace_dialects_linalg::linalg;
 use terrace_interfaces::{Folded, Slice};
-use terrace_ir::{Attribute, AttributeKind, DenseElements, List, Op, Type, Value};
+use terrace_ir::{Attribute, AttributeKind, DenseElements, Ir, List, Op, Rewriter, Type, Value};
 
 use super::{Builder, Scalar};
 use crate::types::lowered;
@@ -35,7 +35,13 @@ pub(crate) fn signless_elements(attribute: Attribute) -> Attribute {
     }
 }
 
-pub(super) fn folded(numbers: &[i64]) -> List<Folded> {
+/// The element of a tensor of rank 0 that was made from it.
+pub(crate) fn wrapped_scalar(ir: &Ir, tensor: Value) -> Option<Value> {
+    let wrapper = tensor.defined_by::<tensor::FromElements>(ir).filter(|_| tensor.ty(ir).rank() == Some(0))?;
+    Some(Op::from(wrapper).operand(ir, 0))
+}
+
+fn folded(numbers: &[i64]) -> List<Folded> {
     numbers.iter().copied().map(Folded::index).collect()
 }
 
@@ -61,12 +67,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The tensor that `create` gives for the lowered type.
-    fn make(
-        self,
-        shape: &[i64],
-        element: Type,
-        create: impl FnOnce(&mut terrace_ir::Rewriter, Type) -> Value,
-    ) -> Tensor<'a> {
+    fn make(self, shape: &[i64], element: Type, create: impl FnOnce(&mut Rewriter, Type) -> Value) -> Tensor<'a> {
         let ty = Type::tensor(shape, lowered(element));
         let value = self.with(|rw| create(rw, ty));
         Tensor { builder: self, value, shape: ty.shape().unwrap_or_default(), element }
@@ -148,6 +149,12 @@ impl<'a> Tensor<'a> {
         self.builder.with(|rw| self.value.defined_by::<arith::Constant>(rw)?.attribute(rw, "value")?.as_dense())
     }
 
+    /// The element of a tensor of rank 0 that was made from it.
+    pub fn wrapped_scalar(self) -> Option<Scalar<'a>> {
+        let element = self.builder.with(|rw| wrapped_scalar(rw, self.value))?;
+        Some(self.builder.scalar(element, self.element))
+    }
+
     pub fn at(self, indices: &[Scalar<'a>]) -> Scalar<'a> {
         if let Some(element) = self.constant_elements().and_then(DenseElements::splat_value) {
             return self.builder.element(element, self.element);
@@ -159,7 +166,8 @@ impl<'a> Tensor<'a> {
 
     /// The element of a tensor that has one.
     pub fn only(self) -> Scalar<'a> {
-        self.at(&self.shape.iter().map(|_| self.builder.index(0)).collect::<Vec<_>>())
+        let extract = || self.at(&self.shape.iter().map(|_| self.builder.index(0)).collect::<Vec<_>>());
+        self.wrapped_scalar().unwrap_or_else(extract)
     }
 
     /// The tensor with `element` at `indices`.

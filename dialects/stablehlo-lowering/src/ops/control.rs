@@ -1,26 +1,22 @@
-//! Loops and branches, whose blocks move into ops of scf.
+//! Loops and branches, whose ops move into ops of scf, and tokens.
 
 use terrace_dialects_core::scf;
-use terrace_ir::{Op, Region, Rewriter, Type, Value};
+use terrace_ir::{InsertionPoint, Op, Region, Rewriter, Type, Value};
 
 use super::Lowered;
 use crate::build::Tensor;
-use crate::source::Source;
+use crate::source::{Source, pick};
 
-pub(super) fn token<'a>(op: &Source<'a>) -> Tensor<'a> {
-    op.builder.empty(&[0], Type::int(1))
+pub(super) fn token<'a>(op: &Source<'a>) -> Lowered<'a> {
+    Ok(vec![op.builder.empty(&[0], Type::int(1))])
 }
 
-/// Moves the block of `old` into `new`, and gives the op that ends it.
-fn move_body(rw: &mut Rewriter, old: Region, new: Region) -> Op {
-    rw.move_blocks(old, new, None);
-    new.entry_block(rw).and_then(|block| block.last_op(rw)).expect("the op is verified")
-}
-
+/// Moves the block of `old` into `new`, and ends it with a yield.
 fn move_yielding_body(rw: &mut Rewriter, old: Region, new: Region) {
-    let end = move_body(rw, old, new);
+    rw.move_blocks(old, new, None);
+    let end = new.entry_block(rw).and_then(|block| block.last_op(rw)).expect("the op is verified");
     let yielded = end.operands(rw);
-    rw.at(terrace_ir::InsertionPoint::Before(end), |rw| scf::Yield::create(rw, &yielded));
+    rw.at(InsertionPoint::Before(end), |rw| scf::Yield::create(rw, &yielded));
     rw.erase(end);
 }
 
@@ -29,22 +25,37 @@ fn results<'a>(op: &Source<'a>, new: Op) -> Lowered<'a> {
     Ok(values.into_iter().map(|value| op.builder.tensor(value)).collect())
 }
 
+/// What a loop only passes on is not carried at all, and a tensor of rank 0 is carried as its element.
 pub(super) fn while_loop<'a>(op: &Source<'a>) -> Lowered<'a> {
-    let old = op.op;
-    let new = op.builder.with(|rw| {
-        let (types, inits) = (old.result_types(rw), old.operands(rw));
-        let new = scf::While::create(rw, &types, &inits);
-        move_yielding_body(rw, old.region(rw, 1), new.after(rw));
-        let end = move_body(rw, old.region(rw, 0), new.before(rw));
-        let (condition, carried) = (end.operand(rw, 0), new.before(rw).arguments(rw));
-        rw.at(terrace_ir::InsertionPoint::Before(end), |rw| {
-            let holds: Value = terrace_dialects_core::tensor::Extract::create(rw, condition, &[]).result(rw);
-            scf::Condition::create(rw, holds, &carried);
-        });
-        rw.erase(end);
-        new
+    let (builder, inits) = (op.builder, op.operands());
+    let [condition, body] = [0, 1].map(|region| op.computation(region));
+    let (arguments, returned) = (builder.with(|rw| body.block.arguments(rw)), body.returned());
+    let changing: Vec<usize> = (0..inits.len()).filter(|&position| arguments[position] != returned[position]).collect();
+    let pack = |tensors: &[Tensor<'a>]| -> Vec<Value> {
+        pick(tensors, &changing).iter().map(|it| if it.rank() == 0 { it.only().value } else { it.value }).collect()
+    };
+    let unpack = |carried: &[Value]| {
+        let mut tensors = inits.clone();
+        for (&position, &value) in changing.iter().zip(carried) {
+            tensors[position] = match inits[position].rank() {
+                0 => builder.from_elements(&[], &[builder.scalar(value, inits[position].element)]),
+                _ => inits[position].with_value(value),
+            };
+        }
+        tensors
+    };
+    let start = pack(&inits);
+    let types = builder.types_of(&start);
+    let new = Op::from(builder.with(|rw| scf::While::create(rw, &types, &start)));
+    builder.fill_region(new, 0, &types, &mut |carried| {
+        let holds = condition.move_onto(&unpack(carried))[0].only();
+        builder.with(|rw| scf::Condition::create(rw, holds.value, carried));
     });
-    results(op, new.into())
+    builder.fill_region(new, 1, &types, &mut |carried| {
+        let next = pack(&body.move_onto(&unpack(carried)));
+        builder.with(|rw| scf::Yield::create(rw, &next));
+    });
+    Ok(unpack(&builder.with(|rw| new.results(rw))))
 }
 
 pub(super) fn if_else<'a>(op: &Source<'a>) -> Lowered<'a> {
@@ -75,7 +86,7 @@ pub(super) fn case<'a>(op: &Source<'a>) -> Lowered<'a> {
     results(op, new)
 }
 
-/// A loop over the slices of the inputs, with a copy of the body in it.
+/// A loop over the slices of the inputs, with the body in it.
 pub(super) fn scan<'a>(op: &Source<'a>) -> Lowered<'a> {
     let (builder, dim, body) = (op.builder, op.dimension("dimension"), op.computation(0));
     let (mut inputs, types) = (op.operands(), op.result_types());
@@ -88,7 +99,7 @@ pub(super) fn scan<'a>(op: &Source<'a>) -> Lowered<'a> {
     let (outputs, carries) = builder.repeat(length, (outputs, inits), &|step, (outputs, carries)| {
         let index = if op.flag("is_reverse") { builder.index(length - 1) - step } else { step };
         let slices = inputs.iter().map(|input| input.subtensor(dim, index));
-        let mut results = body.copy_onto(&slices.chain(carries).collect::<Vec<_>>());
+        let mut results = body.move_onto(&slices.chain(carries).collect::<Vec<_>>());
         let carries = results.split_off(outputs.len());
         (outputs.iter().zip(results).map(|(output, slice)| output.with_subtensor(dim, index, slice)).collect(), carries)
     });

@@ -2,7 +2,7 @@
 
 use terrace_ir::{AffineExpr, Signedness, Type};
 
-use crate::build::{Nest, Tensor, loop_dims};
+use crate::build::{Nest, Scalar, Tensor, loop_dims};
 use crate::functions;
 use crate::source::{Source, dimensions};
 
@@ -11,6 +11,11 @@ pub(super) fn elementwise<'a>(op: &Source<'a>) -> Tensor<'a> {
     let function = functions::find(op.name()).expect("the op is elementwise");
     let (shape, named) = (op.shape(), dimensions(op.attribute("broadcast_dimensions")));
     let operands = op.operands();
+    // What is computed from the counters of loops stays scalar.
+    if shape.is_empty() && operands.iter().any(|operand| operand.wrapped_scalar().is_some()) {
+        let elements: Vec<Scalar> = operands.iter().map(|operand| operand.only()).collect();
+        return op.builder.from_elements(&[], &[function.apply(op, &elements)]);
+    }
     if op.name() == "stablehlo.convert" {
         return operands[0].convert(op.element());
     }

@@ -5,19 +5,25 @@ use std::f64::consts::{PI, TAU};
 use terrace_dialects_stablehlo::stablehlo::FftType;
 use terrace_ir::Type;
 
+use super::Lowered;
 use crate::build::{Builder, Nest, Scalar, Tensor, loop_dims};
 use crate::source::Source;
 
 /// A step of this radix costs about as much as Bluestein's three transforms.
 const LARGEST_RADIX: i64 = 61;
+/// The tables of phases are made while compiling, and grow with the length.
+const LONGEST: i64 = 1 << 22;
 
 /// Complex numbers as a tensor of real parts and one of imaginary parts.
 type Planes<'a> = [Tensor<'a>; 2];
 
-pub(super) fn fft<'a>(op: &Source<'a>) -> Tensor<'a> {
+pub(super) fn fft<'a>(op: &Source<'a>) -> Lowered<'a> {
     let (builder, operand, lengths) = (op.builder, op.operand(0), op.list("fft_length"));
-    if operand.count() == 0 {
-        return builder.zeros(op.shape(), op.element());
+    if operand.count() == 0 || op.shape().contains(&0) {
+        return Ok(vec![builder.zeros(op.shape(), op.element())]);
+    }
+    if let Some(length) = lengths.iter().find(|&&length| length > LONGEST) {
+        return Err(format!("cannot be lowered: its length {length} is above the limit of {LONGEST}"));
     }
     let kind = op.choice("fft_type", FftType::from_attribute).expect("the op is verified");
     let (part, last) = (operand.element.complex_element().unwrap_or(operand.element), operand.rank() - 1);
@@ -32,10 +38,11 @@ pub(super) fn fft<'a>(op: &Source<'a>) -> Tensor<'a> {
         _ => along_others(along(planes, last).map(|plane| plane.narrow(last, 0, op.shape()[last]))),
     };
     let count: i64 = op.shape()[operand.rank() - lengths.len()..].iter().product();
-    builder.map(&planes, op.element(), &|parts| {
+    let result = builder.map(&planes, op.element(), &|parts| {
         let scaled = |part: Scalar<'a>| if is_inverse { part / count } else { part };
         if kind == FftType::IRFFT { scaled(parts[0]) } else { scaled(parts[0]).with_imaginary(scaled(parts[1])) }
-    })
+    });
+    Ok(vec![result])
 }
 
 /// The whole spectrum of a real signal of shape `shape`, from its first half along the last dimension.
@@ -77,7 +84,9 @@ fn transform_rows(planes: Planes) -> Planes {
 
 /// The numbers of magnitude 1 that have `angles`.
 fn phases<'a>(builder: Builder<'a>, shape: &[i64], part: Type, angles: &[f64]) -> Planes<'a> {
-    [f64::cos, f64::sin].map(|function| builder.table(shape, part, angles.iter().copied().map(function)))
+    // At a multiple of a right angle, one part is exactly zero.
+    let cleaned = |number: f64| if number.abs() < 1e-15 { 0.0 } else { number };
+    [f64::cos, f64::sin].map(|function| builder.table(shape, part, angles.iter().copied().map(function).map(cleaned)))
 }
 
 /// The product of the first two of `parts` with the next two, each a complex number.

@@ -16,7 +16,7 @@ mod random;
 mod reductions;
 mod sort;
 
-use terrace_ir::{Ir, Op};
+use terrace_ir::{Ir, Op, Type};
 
 use crate::build::Tensor;
 use crate::functions;
@@ -78,7 +78,7 @@ fn find(name: &str) -> Option<Rule> {
         "chlo.ragged_dot" => Single(ragged::ragged_dot),
         "stablehlo.cholesky" => Single(matrices::cholesky),
         "stablehlo.triangular_solve" => Single(matrices::triangular_solve),
-        "stablehlo.fft" => Single(fourier::fft),
+        "stablehlo.fft" => General(fourier::fft),
 
         "stablehlo.batch_norm_inference" => Single(batch_norm::inference),
         "stablehlo.batch_norm_training" => Several(batch_norm::training),
@@ -92,7 +92,7 @@ fn find(name: &str) -> Option<Rule> {
         "chlo.scan" => General(control::scan),
         "stablehlo.return" => General(|_| Err("cannot be lowered outside an op of stablehlo".into())),
         "stablehlo.optimization_barrier" => Several(|op| op.operands()),
-        "stablehlo.create_token" | "stablehlo.after_all" => Single(control::token),
+        "stablehlo.create_token" | "stablehlo.after_all" => General(control::token),
         "stablehlo.replica_id" | "stablehlo.partition_id" => Single(|op| op.builder.zeros(&[], op.element())),
         _ => return functions::find(name).map(|_| Single(elementwise::elementwise)),
     })
@@ -110,7 +110,12 @@ pub(crate) fn check_supported(ir: &Ir, op: Op) -> Result<(), String> {
         "tuple" | "get_tuple_element" => return Ok(()),
         "custom_call" => {
             let target = op.attribute(ir, "call_target_name").and_then(|name| name.as_str()).unwrap_or_default();
-            let unknown = || format!("cannot be lowered: the target '{target}' is not known");
+            let unknown = || match target == "ApproxTopK" || target.starts_with("mhlo.") {
+                true => {
+                    format!("cannot be lowered: the target '{target}' is not known with these operands and attributes")
+                }
+                false => format!("cannot be lowered: the target '{target}' is not known"),
+            };
             return custom_calls::is_known(target).then_some(()).ok_or_else(unknown);
         }
         _ if find(name).is_some() => return Ok(()),
@@ -142,9 +147,8 @@ pub(crate) fn lower<'a>(op: &Source<'a>) -> Lowered<'a> {
         Rule::Single(rule) => vec![rule(op)],
         Rule::Several(rule) => rule(op),
     };
-    let built: Vec<_> = results.iter().map(|it| terrace_ir::Type::tensor(it.shape, lowered(it.element))).collect();
-    let agree =
-        |(a, b): (&terrace_ir::Type, &terrace_ir::Type)| a.shape() == b.shape() && a.element_type() == b.element_type();
+    let built: Vec<_> = results.iter().map(|it| Type::tensor(it.shape, lowered(it.element))).collect();
+    let agree = |(a, b): (&Type, &Type)| a.shape() == b.shape() && a.element_type() == b.element_type();
     if built.len() != types.len() || !built.iter().zip(&types).all(agree) {
         return Err(format!("cannot be lowered: its operands give results of types {built:?}, not {types:?}"));
     }

@@ -130,6 +130,7 @@ pub(super) fn rng_bit_generator<'a>(op: &Source<'a>) -> Lowered<'a> {
     let (shape, element) = (output.shape().unwrap_or_default(), output.element_or_self());
     let counter = [longs[1], longs[2 % longs.len()]];
     let (bits, draws) = match is_threefry {
+        _ if shape.contains(&0) => (builder.empty(shape, element), 0),
         true => threefry_bits(shape, element, longs[0], counter[0]),
         false => philox_bits(shape, element, longs[0], counter),
     };

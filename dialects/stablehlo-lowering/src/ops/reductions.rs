@@ -3,7 +3,7 @@
 use terrace_ir::{AffineExpr, Type};
 
 use crate::build::{Builder, Nest, Scalar, Tensor, loop_dims};
-use crate::source::{Source, dimensions, other_dimensions};
+use crate::source::{Source, dimensions, other_dimensions, pick};
 
 /// The inputs of a reduction, and its initial values in the types that its computation takes.
 fn inputs_and_inits<'a>(op: &Source<'a>) -> (Vec<Tensor<'a>>, Vec<Scalar<'a>>) {
@@ -57,13 +57,13 @@ impl Windows {
 
     /// A nest with a loop for each dimension of `outputs`, and then one for each wide dimension of a window.
     fn nest<'a>(&self, builder: Builder<'a>, outputs: &[Tensor<'a>]) -> Nest<'a> {
-        let (rank, sizes) = (self.sizes.len(), crate::source::pick(&self.sizes, &self.wide_dims()));
+        let (rank, sizes) = (self.sizes.len(), pick(&self.sizes, &self.wide_dims()));
         Nest::new(builder, rank + sizes.len()).outputs(outputs, &loop_dims(0..rank))
     }
 
     /// Adds the input that gives the loops over a window their sizes, and is never read.
     fn with_extent<'a>(&self, nest: Nest<'a>, model: Tensor<'a>) -> Nest<'a> {
-        let (rank, sizes) = (self.sizes.len(), crate::source::pick(&self.sizes, &self.wide_dims()));
+        let (rank, sizes) = (self.sizes.len(), pick(&self.sizes, &self.wide_dims()));
         nest.input(model.builder.empty(&sizes, model.element), &loop_dims(rank..rank + sizes.len()))
     }
 

@@ -3,7 +3,7 @@
 use terrace_dialects_stablehlo::stablehlo::{self, ComparisonDirection};
 use terrace_ir::{Block, Ir, Op, Type, Value};
 
-use super::merge_sort::merge_sort;
+use super::merge_sort::{Precedes, merge_sort};
 use crate::build::{Kind, Nest, Scalar, Tensor, loop_dims};
 use crate::functions::{comparison_direction, comparison_key};
 use crate::source::Source;
@@ -108,7 +108,7 @@ fn stable_order<'a>(
 }
 
 /// Sorts `keys` together with their positions, and gives those.
-fn with_positions<'a>(keys: Tensor<'a>, dim: usize, precedes: super::merge_sort::Precedes<'a, '_>) -> Tensor<'a> {
+fn with_positions<'a>(keys: Tensor<'a>, dim: usize, precedes: Precedes<'a, '_>) -> Tensor<'a> {
     let positions = keys.builder.generate(keys.shape, Type::int(64), &|indices| indices[dim].convert(Type::int(64)));
     merge_sort(&[keys, positions], dim, precedes)[1]
 }

@@ -41,7 +41,10 @@ pub(crate) fn cholesky<'a>(op: &Source<'a>) -> Tensor<'a> {
     nest.input(statuses, &loop_dims(0..rank - 2)).compute(&|x| {
         let (row, column) = (builder.counter(rank - 2), builder.counter(rank - 1));
         let is_outside = if is_lower { row.lt(column) } else { row.gt(column) };
-        x[0].unless(x[1].ne(0), f64::NAN).unless(is_outside, 0).convert(op.element())
+        let nan = x[0].re().constant(f64::NAN);
+        x[0].unless(x[1].ne(0), if x[0].ty.is_complex() { nan.with_imaginary(nan) } else { nan })
+            .unless(is_outside, 0)
+            .convert(op.element())
     })
 }
 
