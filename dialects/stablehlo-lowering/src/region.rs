@@ -117,7 +117,7 @@ impl<'a> Environment<'a> {
         for value in used {
             if let Some(scalar) = self.scalars.get(&value).filter(|_| self.copies.get(value).is_none()) {
                 let ty = self.builder.with(|rw| value.ty(rw));
-                let tensor = self.builder.from_elements(ty.shape().unwrap_or_default(), &[*scalar]);
+                let tensor = self.builder.tensor_of(ty.shape().unwrap_or_default(), &[*scalar]);
                 self.copies.map(value, tensor.viewed_as(ty));
             }
         }

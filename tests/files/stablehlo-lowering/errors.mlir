@@ -39,3 +39,13 @@ func.func @wrong_letters(%x: tensor<2x3xf32>) -> tensor<2x2xf32> {
   %0 = stablehlo.einsum %x, %x, config = "ij,jk->ik" : (tensor<2x3xf32>, tensor<2x3xf32>) -> tensor<2x2xf32>
   return %0 : tensor<2x2xf32>
 }
+
+// -----
+
+func.func @wide_reducer(%x: tensor<4x2xf32>, %start: tensor<2xf32>) -> tensor<2x1xf32> {
+  %0 = "stablehlo.reduce_window"(%x, %start) <{window_dimensions = array<i64: 3, 2>}> ({
+  ^bb0(%a: tensor<2xf32>, %b: tensor<2xf32>):
+    stablehlo.return %a : tensor<2xf32>
+  }) : (tensor<4x2xf32>, tensor<2xf32>) -> tensor<2x1xf32>
+  return %0 : tensor<2x1xf32>
+}

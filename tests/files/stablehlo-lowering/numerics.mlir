@@ -3,6 +3,8 @@
 // RUN: run -e triangles
 // RUN: run -e lapack
 // RUN: run -e normalization
+// RUN: run -e tridiagonal
+// RUN: run -e ragged
 
 // A reversed kernel over a spread input, and a product by letters.
 func.func @convolutions() -> (tensor<1x1x4xi32>, tensor<3xi32>) {
@@ -39,7 +41,7 @@ func.func @triangles() -> (tensor<2x2xf32>, tensor<2x2xf32>) {
 func.func @lapack() -> (tensor<2x2xf32>, tensor<2xi32>, tensor<2x2xf32>, tensor<2xf32>) {
   %a = stablehlo.constant dense<[[3.0, 5.0], [4.0, 0.0]]> : tensor<2x2xf32>
   %h = stablehlo.constant dense<[[5.0, 77.0], [4.0, 5.0]]> : tensor<2x2xf32>
-  %0:3 = stablehlo.custom_call @lapack_sgetrf_ffi(%a) {sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([k, l], [m], []) {i=2, j=2, k=2, l=2, m=2}, custom>} : (tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<2xi32>, tensor<i32>)
+  %0:3 = stablehlo.custom_call @lapack_sgetrf_ffi(%a) : (tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<2xi32>, tensor<i32>)
   %1:2 = stablehlo.custom_call @lapack_sgeqrf_ffi(%a) : (tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<2xf32>)
   %2:3 = stablehlo.custom_call @lapack_ssyevd_ffi(%h) {mhlo.backend_config = {mode = 86 : ui8, uplo = 76 : ui8}} : (tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<2xf32>, tensor<i32>)
   return %0#0, %0#1, %1#0, %2#1 : tensor<2x2xf32>, tensor<2xi32>, tensor<2x2xf32>, tensor<2xf32>
@@ -51,4 +53,23 @@ func.func @normalization() -> (tensor<2x1xf32>, tensor<1xf32>, tensor<1xf32>) {
   %scale = stablehlo.constant dense<10.0> : tensor<1xf32>
   %0:3 = "stablehlo.batch_norm_training"(%x, %scale, %scale) <{epsilon = 3.0 : f32, feature_index = 1 : i64}> : (tensor<2x1xf32>, tensor<1xf32>, tensor<1xf32>) -> (tensor<2x1xf32>, tensor<1xf32>, tensor<1xf32>)
   return %0#0, %0#1, %0#2 : tensor<2x1xf32>, tensor<1xf32>, tensor<1xf32>
+}
+
+// The first pivot is zero, so rows must be swapped. The solution is 1, 2, 3.
+func.func @tridiagonal() -> tensor<3x1xf32> {
+  %lower = stablehlo.constant dense<[0.0, 2.0, 1.0]> : tensor<3xf32>
+  %main = stablehlo.constant dense<[0.0, 1.0, 4.0]> : tensor<3xf32>
+  %upper = stablehlo.constant dense<[1.0, 1.0, 0.0]> : tensor<3xf32>
+  %b = stablehlo.constant dense<[[2.0], [7.0], [14.0]]> : tensor<3x1xf32>
+  %0:5 = stablehlo.custom_call @lapack_sgtsv_ffi(%lower, %main, %upper, %b) : (tensor<3xf32>, tensor<3xf32>, tensor<3xf32>, tensor<3x1xf32>) -> (tensor<3xf32>, tensor<3xf32>, tensor<3xf32>, tensor<3x1xf32>, tensor<i32>)
+  return %0#3 : tensor<3x1xf32>
+}
+
+// The last row is in no group.
+func.func @ragged() -> tensor<4x1xi32> {
+  %rows = stablehlo.constant dense<[[1], [2], [3], [4]]> : tensor<4x1xi32>
+  %groups = stablehlo.constant dense<[[[10]], [[100]]]> : tensor<2x1x1xi32>
+  %sizes = stablehlo.constant dense<[1, 2]> : tensor<2xi32>
+  %0 = "chlo.ragged_dot"(%rows, %groups, %sizes) <{ragged_dot_dimension_numbers = #chlo.ragged_dot<lhs_contracting_dimensions = [1], rhs_contracting_dimensions = [1], lhs_ragged_dimensions = [0], rhs_group_dimensions = [0]>}> : (tensor<4x1xi32>, tensor<2x1x1xi32>, tensor<2xi32>) -> tensor<4x1xi32>
+  return %0 : tensor<4x1xi32>
 }

@@ -10,6 +10,7 @@ mod tensor;
 
 use std::cell::RefCell;
 
+pub(crate) use control::PartFunction;
 pub(crate) use convert::widened;
 pub(crate) use nest::{Nest, loop_dims};
 pub(crate) use scalar::{Kind, Scalar};

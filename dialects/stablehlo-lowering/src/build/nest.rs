@@ -12,6 +12,9 @@ pub(crate) fn loop_dims(loops: impl IntoIterator<Item = usize>) -> Vec<AffineExp
     loops.into_iter().map(|position| AffineExpr::dim(position as u32)).collect()
 }
 
+/// From an element of each input and of each output to a new one for each output.
+type Body<'a, 'f> = &'f dyn Fn(&[Scalar<'a>], &[Scalar<'a>]) -> Vec<Scalar<'a>>;
+
 /// A `linalg.generic` that is being described. The loops that no output runs along are reductions.
 pub(crate) struct Nest<'a> {
     builder: Builder<'a>,
@@ -56,8 +59,8 @@ impl<'a> Nest<'a> {
         self
     }
 
-    /// Creates the op. `body` gets an element of each input and of each output, and gives one for each output.
-    pub fn build(self, body: &dyn Fn(&[Scalar<'a>], &[Scalar<'a>]) -> Vec<Scalar<'a>>) -> Vec<Tensor<'a>> {
+    /// Creates the op, and gives its results.
+    pub fn build(self, body: Body<'a, '_>) -> Vec<Tensor<'a>> {
         let builder = self.builder;
         let operands = || self.inputs.iter().chain(&self.outputs);
         let values: Vec<Value> = operands().map(|(tensor, _)| tensor.value).collect();

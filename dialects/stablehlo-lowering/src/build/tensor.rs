@@ -87,7 +87,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A tensor of `elements`, of which there is at least one.
-    pub fn from_elements(self, shape: &[i64], elements: &[Scalar<'a>]) -> Tensor<'a> {
+    pub fn tensor_of(self, shape: &[i64], elements: &[Scalar<'a>]) -> Tensor<'a> {
         let values: Vec<Value> = elements.iter().map(|element| element.value).collect();
         self.make(shape, elements[0].ty, |rw, ty| tensor::FromElements::create(rw, ty, &values).result(rw))
     }

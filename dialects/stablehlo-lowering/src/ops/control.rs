@@ -38,7 +38,7 @@ pub(super) fn while_loop<'a>(op: &Source<'a>) -> Lowered<'a> {
         let mut tensors = inits.clone();
         for (&position, &value) in changing.iter().zip(carried) {
             tensors[position] = match inits[position].rank() {
-                0 => builder.from_elements(&[], &[builder.scalar(value, inits[position].element)]),
+                0 => builder.tensor_of(&[], &[builder.scalar(value, inits[position].element)]),
                 _ => inits[position].with_value(value),
             };
         }

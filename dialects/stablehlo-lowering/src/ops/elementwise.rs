@@ -14,7 +14,7 @@ pub(super) fn elementwise<'a>(op: &Source<'a>) -> Tensor<'a> {
     // What is computed from the counters of loops stays scalar.
     if shape.is_empty() && operands.iter().any(|operand| operand.wrapped_scalar().is_some()) {
         let elements: Vec<Scalar> = operands.iter().map(|operand| operand.only()).collect();
-        return op.builder.from_elements(&[], &[function.apply(op, &elements)]);
+        return op.builder.tensor_of(&[], &[function.apply(op, &elements)]);
     }
     if op.name() == "stablehlo.convert" {
         return operands[0].convert(op.element());

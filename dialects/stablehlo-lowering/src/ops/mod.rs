@@ -98,6 +98,11 @@ fn find(name: &str) -> Option<Rule> {
     })
 }
 
+fn takes_whole_tensors(ir: &Ir, op: Op) -> bool {
+    let mut arguments = op.regions(ir).into_iter().flat_map(|region| region.arguments(ir));
+    arguments.any(|argument| argument.ty(ir).element_count() != Some(1))
+}
+
 /// Says why `op` has no rule.
 pub(crate) fn check_supported(ir: &Ir, op: Op) -> Result<(), String> {
     let name = op.name(ir).as_str();
@@ -117,6 +122,11 @@ pub(crate) fn check_supported(ir: &Ir, op: Op) -> Result<(), String> {
                 false => format!("cannot be lowered: the target '{target}' is not known"),
             };
             return custom_calls::is_known(target).then_some(()).ok_or_else(unknown);
+        }
+        "reduce" | "reduce_window" | "scatter" | "select_and_scatter" | "map" | "sort"
+            if takes_whole_tensors(ir, op) =>
+        {
+            "its region must take single elements"
         }
         _ if find(name).is_some() => return Ok(()),
         "all_gather"

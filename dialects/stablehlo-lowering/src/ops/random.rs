@@ -138,7 +138,7 @@ pub(super) fn rng_bit_generator<'a>(op: &Source<'a>) -> Lowered<'a> {
     longs.iter_mut().skip(1).zip(next).take(if is_threefry { 1 } else { 2 }).for_each(|(long, new)| *long = new);
     let numbers: Vec<Scalar> = if is_split { longs.into_iter().flat_map(halves).collect() } else { longs };
     let numbers: Vec<Scalar> = numbers.iter().map(|number| number.bitcast(state.element)).collect();
-    Ok(vec![builder.from_elements(state.shape, &numbers), bits])
+    Ok(vec![builder.tensor_of(state.shape, &numbers), bits])
 }
 
 /// Takes `count` values from the global counter, which is made at its first use, and gives the first.
@@ -161,7 +161,7 @@ fn reserve<'a>(op: &Source<'a>, count: i64) -> Result<Scalar<'a>, String> {
     });
     let mut store = store.ok_or("cannot be lowered without a module and the dialect 'ml_program'")?;
     let first = builder.tensor(builder.create("ml_program.global_load", &[], ty, &[("global", symbol)])).only();
-    store.operands.push(builder.from_elements(&[], &[first + count]).value);
+    store.operands.push(builder.tensor_of(&[], &[first + count]).value);
     store.set_attribute("global", symbol);
     builder.with(|rw| rw.create(&store));
     Ok(first.unsigned())

@@ -10,14 +10,14 @@ pub(super) use lapack::{lower_routine, routine_of};
 use terrace_ir::Type;
 pub(super) use triangular::{cholesky, triangular_solve};
 
-use crate::build::{Scalar, Tensor};
+use crate::build::{PartFunction, Scalar, Tensor};
 
 /// Applies `function` to each matrix in the first of `inputs` and to what goes with it in the others. It gets fresh
 /// tensors of the shapes and element types in `outputs`, which leave out the batch, and gives tensors like them.
 fn for_each_matrix<'a>(
     inputs: &[Tensor<'a>],
     outputs: &[(&[i64], Type)],
-    function: &dyn Fn(&[Tensor<'a>], Vec<Tensor<'a>>) -> Vec<Tensor<'a>>,
+    function: PartFunction<'a, '_>,
 ) -> Vec<Tensor<'a>> {
     let (builder, batch) = (inputs[0].builder, inputs[0].rank() - 2);
     let fresh =
