@@ -178,6 +178,13 @@ impl<'a> Tensor<'a> {
         )
     }
 
+    /// The same tensor, written to where `destination` is.
+    pub fn copy_into(self, destination: Self) -> Self {
+        self.with_value(
+            self.builder.with(|rw| Op::from(linalg::Copy::build(rw, self.value, destination.value)).result(rw, 0)),
+        )
+    }
+
     /// The same elements in the same order: a collapse, an expansion, or one after the other.
     pub fn reshape(self, shape: &[i64]) -> Self {
         if shape == self.shape {

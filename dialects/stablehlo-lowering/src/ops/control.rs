@@ -7,6 +7,10 @@ use super::Lowered;
 use crate::build::Tensor;
 use crate::source::{Source, pick};
 
+/// A carried tensor of at most this many elements is copied back to its place. That costs less than a new buffer in each
+/// iteration, whose ownership would have to be compared with that of every other.
+const LARGEST_COPIED: i64 = 1024;
+
 pub(super) fn token<'a>(op: &Source<'a>) -> Lowered<'a> {
     Ok(vec![op.builder.empty(&[0], Type::int(1))])
 }
@@ -52,7 +56,12 @@ pub(super) fn while_loop<'a>(op: &Source<'a>) -> Lowered<'a> {
         builder.with(|rw| scf::Condition::create(rw, holds.value, carried));
     });
     builder.fill_region(new, 1, &types, &mut |carried| {
-        let next = pack(&body.move_onto(&unpack(carried)));
+        let old = unpack(carried);
+        let mut new = body.move_onto(&old);
+        for &position in changing.iter().filter(|&&it| old[it].rank() > 0 && old[it].count() <= LARGEST_COPIED) {
+            new[position] = new[position].copy_into(old[position]);
+        }
+        let next = pack(&new);
         builder.with(|rw| scf::Yield::create(rw, &next));
     });
     Ok(unpack(&builder.with(|rw| new.results(rw))))
