@@ -57,13 +57,13 @@ fn to_loops(options: &mut Options) -> impl Pass + use<> {
     }
 }
 
-/// Lowers the vector ops inside `root` to `scf`, `affine.apply`, `memref` and a few vector ops on at most one dimension:
-/// elementwise ops, `reduction`, `broadcast` of a number, `shuffle`, `(de)interleave`, `bitcast`, `from_elements`,
-/// `to_elements`, the loads, stores, gathers and scatters, and `print` of a number.
+/// Lowers the vector ops inside `root` to `scf`, `affine.apply`, `memref` and a few vector ops on at most one
+/// dimension: elementwise ops, `reduction`, `broadcast` of a number, `shuffle`, `(de)interleave`, `bitcast`,
+/// `from_elements`, `to_elements`, the loads, stores, gathers and scatters, and `print` of a number.
 ///
-/// Vectors of more dimensions remain as constants, poison, arguments and elements of buffers, with `extract` and `insert`
-/// to get at their rows. No `vector.mask` remains. An op is left if it would need a step for each index of a scalable
-/// dimension, and so is a transfer on a tensor.
+/// Vectors of more dimensions remain as constants, poison, arguments and elements of buffers, with `extract` and
+/// `insert` to get at their rows. No `vector.mask` remains. An op is left if it would need a step for each index of a
+/// scalable dimension, and so is a transfer on a tensor.
 pub fn lower_to_rows(rw: &mut Rewriter, root: Op) -> Result<(), Diagnostic> {
     apply(rw, root, |patterns| {
         crate::add_masked_transfer_patterns(patterns);

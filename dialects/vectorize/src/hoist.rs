@@ -7,8 +7,8 @@ use terrace_interfaces::{LoopLike, Relation, ViewLike, is_memory_effect_free};
 use terrace_ir::{InsertionPoint, Ir, List, Op, Rewriter, Value};
 use terrace_passes::hoist_loop_invariant_code;
 
-/// Hoists what is invariant out of the loops inside `root`. That includes a read of a box of a buffer that the loop does
-/// not write, and a read and a later write of one box, between which the loop then carries the vector.
+/// Hoists what is invariant out of the loops inside `root`. That includes a read of a box of a buffer that the loop
+/// does not write, and a read and a later write of one box, between which the loop then carries the vector.
 ///
 /// The caller promises that buffers which are not views of one value do not overlap, that no lane which sticks out of
 /// its buffer affects another, and, without `checks_trip_count`, that an empty loop's accesses would be valid.

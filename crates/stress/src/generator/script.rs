@@ -49,7 +49,8 @@ impl Generator {
                 (
                     targets,
                     format!(
-                        "%tiled:2 = transform.structured.tile_using_{kind} %ops tile_sizes {sizes} : ({HANDLE}) -> ({HANDLE}, {HANDLE})"
+                        "%tiled:2 = transform.structured.tile_using_{kind} %ops tile_sizes {sizes} \
+                         : ({HANDLE}) -> ({HANDLE}, {HANDLE})"
                     ),
                 )
             }
@@ -62,7 +63,8 @@ impl Generator {
                 (
                     functions,
                     format!(
-                        "%done = transform.structured.vectorize_children_and_apply_patterns %ops {options} : ({HANDLE}) -> {HANDLE}"
+                        "%done = transform.structured.vectorize_children_and_apply_patterns %ops {options} \
+                         : ({HANDLE}) -> {HANDLE}"
                     ),
                 )
             }
