@@ -5,6 +5,7 @@ use terrace_ir::{Diagnostic, Op, Rewriter};
 use terrace_passes::{FrozenPatterns, GreedyConfig, Options, Pass, PassContext, PassRegistry, apply_patterns_greedily};
 
 use crate::masks::create_mask_by_comparison;
+use crate::rearrange::broadcast_by_rows;
 use crate::reductions::{reduction_along_rows, unmask_reduction};
 use crate::transfer::{add_for_transfers, mask_what_sticks_out};
 use crate::{ContractionStrategy, LoopOptions, ReductionStrategy, TransposeStrategy};
@@ -88,7 +89,7 @@ pub fn lower_to_rows(rw: &mut Rewriter, root: Op) -> Result<(), Diagnostic> {
         crate::add_mask_patterns(patterns);
         patterns.add(create_mask_by_comparison);
         crate::add_step_patterns(patterns);
-        crate::add_broadcast_patterns(patterns);
+        patterns.add(broadcast_by_rows);
         crate::add_transpose_patterns(patterns, TransposeStrategy::Elements, false);
         crate::add_shape_cast_patterns(patterns);
         crate::add_unrolling_patterns(patterns);

@@ -8,9 +8,11 @@ use terrace_ir::{ApInt, DenseElements, Rewriter, Rewritten};
 
 use crate::builders::{broadcast, extract, piece_count, poison, row_count, stack};
 
-/// Adds the pattern that leaves only broadcasts of a number to a row.
+/// Adds the pattern that leaves only broadcasts of numbers.
 pub fn add_broadcast_patterns(patterns: &mut PatternSet) {
-    patterns.add(broadcast_by_rows);
+    let of_vector =
+        |op: Broadcast, rw: &mut Rewriter| op.source(rw).ty(rw).is_vector().then(|| broadcast_by_rows(op, rw))?;
+    patterns.add(of_vector).with_name("broadcast_by_rows");
 }
 
 /// Adds the pattern that turns a `vector.step` of a fixed size into a constant.
@@ -18,7 +20,8 @@ pub fn add_step_patterns(patterns: &mut PatternSet) {
     patterns.add(step_as_constant);
 }
 
-fn broadcast_by_rows(op: Broadcast, rw: &mut Rewriter) -> Option<Rewritten> {
+/// Leaves only broadcasts of a number to a row.
+pub(crate) fn broadcast_by_rows(op: Broadcast, rw: &mut Rewriter) -> Option<Rewritten> {
     let (source, ty) = (op.source(rw), op.vector(rw).ty(rw));
     let (from, to) = (dims(source.ty(rw)), dims(ty));
     if source.ty(rw) == ty {

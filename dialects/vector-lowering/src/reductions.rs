@@ -48,8 +48,17 @@ fn lower_multi_reduction(op: MultiDimReduction, rw: &mut Rewriter, strategy: Red
     let matrix = [side(&outer)?, side(&inner)?];
     let count = piece_count(&matrix[..1]).filter(|_| can_combine(kind, ty))?;
     let (masked, order) = (Masked::enter(rw, op), [&outer[..], &inner[..]].concat());
-    let mask = masked.mask.map(|mask| transpose(rw, mask, &order));
-    let source = transpose(rw, source, &order);
+    let arrange = |rw: &mut Rewriter, vector: Value| {
+        if ty.is_vector() {
+            return transpose(rw, vector, &order);
+        }
+        let all = matrix[usize::from(by_rows)];
+        let row = reshape(rw, vector, &[all]);
+        let row = reshape(rw, row, &[Dim::UNIT, all]);
+        transpose(rw, row, if by_rows { &[] } else { &[1, 0] })
+    };
+    let mask = masked.mask.map(|mask| arrange(rw, mask));
+    let source = arrange(rw, source);
     let mask = mask.map(|mask| reshape(rw, mask, &matrix));
     let (source, kept) = (reshape(rw, source, &matrix), [matrix[usize::from(!by_rows)]]);
     let flat_type = vector_type(&kept, ty.element_or_self());

@@ -22,6 +22,9 @@ fn shape_cast_by_pieces(op: ShapeCast, rw: &mut Rewriter) -> Option<Rewritten> {
     let (source, ty) = (op.source(rw), op.result(rw).ty(rw));
     let (from, to) = (dims(source.ty(rw)), dims(ty));
     let shared = from.iter().rev().zip(to.iter().rev()).take_while(|(from, to)| from == to).count();
+    // Code for scalable vectors handles one row at a time.
+    let has_scalable_rows = from.iter().position(|dim| dim.is_scalable).is_some_and(|dim| dim + 1 == from.len());
+    let shared = if has_scalable_rows { shared.min(1) } else { shared };
     let (from, to) = (&from[..from.len() - shared], &to[..to.len() - shared]);
     let result = match (from.last(), to.last()) {
         (Some(a), Some(b)) if a.is_scalable || b.is_scalable => {
