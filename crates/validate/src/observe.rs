@@ -22,6 +22,8 @@ pub(crate) enum Place {
 #[derive(Clone, Debug)]
 pub(crate) struct Observation {
     pub printed: String,
+    /// Whether a tensor or a buffer that it returns is poison as a whole, as after a cast to sizes that it lacks.
+    pub has_invalid_array: bool,
     pub outcome: Result<Vec<(Place, Contents)>, Failure>,
 }
 
@@ -88,7 +90,12 @@ impl<'a> Subject<'a> {
         let limits = Limits::default().with_steps(steps).with_memory(MAX_MEMORY).with_call_depth(1000);
         let (mut interpreter, mut printed) = (Interpreter::new(self.program.ir, limits), Vec::new());
         let outcome = self.call(&mut interpreter, arguments, &mut printed);
-        Observation { printed: String::from_utf8_lossy(&printed).into_owned(), outcome }
+        let results = self.program.signature(self.function).map_or(&[][..], |signature| signature.results());
+        let is_invalid = |(ty, (_, contents)): (&Type, &(Place, Contents))| {
+            (ty.is_tensor() || ty.is_memref()) && contents.shape.is_none()
+        };
+        let has_invalid_array = results.iter().zip(outcome.iter().flatten()).any(is_invalid);
+        Observation { has_invalid_array, printed: String::from_utf8_lossy(&printed).into_owned(), outcome }
     }
 
     fn call(

@@ -92,6 +92,7 @@ pub(crate) fn judge(old: &Observation, run_new: impl FnOnce() -> Observation, sl
     match &old.outcome {
         Err(failure) if failure.kind() == FailureKind::UndefinedBehavior => return Verdict::Vacuous,
         Err(failure) if failure.kind() != FailureKind::Assertion => return Verdict::Unknown(failure.clone()),
+        _ if old.has_invalid_array => return Verdict::Vacuous,
         _ => {}
     }
     let new = run_new();

@@ -31,3 +31,9 @@ func.func @aliased(%a: memref<i32>, %b: memref<i32>, %x: i32, %y: i32) {
 func.func @opaque() {
   return
 }
+
+func.func @promised_size(%t: tensor<?xi32>) -> (tensor<2xi32>, index) {
+  %c2 = arith.constant 2 : index
+  %0 = tensor.cast %t : tensor<?xi32> to tensor<2xi32>
+  return %0, %c2 : tensor<2xi32>, index
+}

@@ -40,3 +40,10 @@ func.func @opaque() {
   call @unknown() : () -> ()
   return
 }
+
+func.func @promised_size(%t: tensor<?xi32>) -> (tensor<2xi32>, index) {
+  %c0 = arith.constant 0 : index
+  %0 = tensor.cast %t : tensor<?xi32> to tensor<2xi32>
+  %1 = tensor.dim %t, %c0 : tensor<?xi32>
+  return %0, %1 : tensor<2xi32>, index
+}
