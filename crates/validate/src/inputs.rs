@@ -14,7 +14,7 @@ const MAX_ELEMENTS: u64 = 1 << 18;
 /// How many elements all the samples of one function have, if that makes them fewer than was asked.
 const ELEMENT_BUDGET: u64 = 1 << 15;
 /// An `index` has this many bits of its 64: loops and affine maps take it that indices do not overflow.
-const INDEX_BITS: u32 = 34;
+const INDEX_BITS: u32 = 32;
 /// How many elements of one value a message shows.
 const SHOWN_ELEMENTS: usize = 24;
 
