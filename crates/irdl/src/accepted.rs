@@ -1,11 +1,12 @@
 //! Remembering which ops met their constraints. The answer depends only on an op's types and properties, and a
 //! program has few combinations of those.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 
 use terrace_ir::{Attribute, Ir, Op, OpDef, Type};
 
-const LINES: usize = 1024;
+const FEWEST_LINES: usize = 16;
+const MOST_LINES: usize = 1024;
 const MAX_TYPES: usize = 5;
 const MAX_PROPERTIES: usize = 4;
 
@@ -18,8 +19,15 @@ pub(crate) struct Shape {
     properties: [Option<Attribute>; MAX_PROPERTIES],
 }
 
+/// It grows with its misses, since the pages of a whole one would be a tenth of all that a short run touches.
+struct Cache {
+    /// A power of two of them, or none.
+    lines: Vec<Option<Shape>>,
+    misses: usize,
+}
+
 thread_local! {
-    static ACCEPTED: [Cell<Option<Shape>>; LINES] = const { [const { Cell::new(None) }; LINES] };
+    static ACCEPTED: RefCell<Cache> = const { RefCell::new(Cache { lines: Vec::new(), misses: 0 }) };
 }
 
 impl Shape {
@@ -39,17 +47,26 @@ impl Shape {
     }
 
     #[inline]
-    fn line(&self) -> usize {
+    fn line(&self, lines: usize) -> usize {
         let key = (self.def.key(), self.types[0], self.types[1], self.types[2], self.properties[0]);
-        std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, key) as usize % LINES
+        std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, key) as usize & lines.wrapping_sub(1)
     }
 
     #[inline]
     pub fn was_accepted(&self) -> bool {
-        ACCEPTED.with(|lines| lines[self.line()].get() == Some(*self))
+        ACCEPTED.with_borrow(|cache| {
+            cache.lines.get(self.line(cache.lines.len())).is_some_and(|line| line.as_ref() == Some(self))
+        })
     }
 
     pub fn accept(self) {
-        ACCEPTED.with(|lines| lines[self.line()].set(Some(self)));
+        ACCEPTED.with_borrow_mut(|Cache { lines, misses }| {
+            *misses += 1;
+            if *misses > lines.len() && lines.len() < MOST_LINES {
+                *lines = vec![None; (4 * lines.len()).max(FEWEST_LINES)];
+            }
+            let line = self.line(lines.len());
+            lines[line] = Some(self);
+        });
     }
 }
