@@ -1,5 +1,7 @@
 //! The `terrace` command, which hands over to a subcommand. It is a library so that the Python package can offer it.
 
+mod completions;
+
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -47,6 +49,11 @@ const SUBCOMMANDS: &[Subcommand] = &[
     },
     Subcommand { name: "translate", summary: "Write the llvm dialect as LLVM IR", run: terrace::run_translate_command },
     Subcommand { name: "lsp", summary: "Serve an editor, for .mlir and .irdl files", run: terrace_lsp::command },
+    Subcommand {
+        name: "completions",
+        summary: "Print a script that completes commands in a shell",
+        run: completions::command,
+    },
 ];
 
 /// Does what `terrace` does with the `arguments` after its name.
@@ -71,7 +78,7 @@ fn explain(argument: &str) -> Result<(), Stop> {
 }
 
 fn usage() -> String {
-    let line = |subcommand: &Subcommand| format!("  {:11}{}\n", subcommand.name, subcommand.summary);
+    let line = |subcommand: &Subcommand| format!("  {:13}{}\n", subcommand.name, subcommand.summary);
     format!(
         "Terrace reads, transforms and runs MLIR.
 

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "jit")]
 mod compiled_files;
+#[cfg(target_os = "linux")]
+mod completions;
 mod debugging;
 #[cfg(feature = "jit")]
 mod differential;
