@@ -25,6 +25,7 @@ pub use hoist_subsets::hoist_loop_invariant_subsets;
 use mem2reg::Mem2Reg;
 pub use reconcile_casts::reconcile_unrealized_casts;
 pub use remove_dead_values::RemoveDeadValues;
+pub use symbol_dce::symbol_paths;
 pub(crate) use symbol_dce::{is_exported, referenced_symbols};
 use symbol_privatize::SymbolPrivatize;
 use view_op_graph::ViewOpGraph;

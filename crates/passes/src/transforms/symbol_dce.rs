@@ -80,7 +80,7 @@ pub(crate) fn referenced_symbols(ir: &Ir, op: Op) -> List<Op> {
     symbols
 }
 
-fn symbol_paths(ir: &Ir, op: Op) -> Vec<&'static [Name]> {
+pub fn symbol_paths(ir: &Ir, op: Op) -> Vec<&'static [Name]> {
     let attributes = op.properties(ir).iter().flatten().copied().chain(op.discardable_if_any(ir).map(Into::into));
     let mut pending: Vec<Child> =
         attributes.filter(|attribute| attribute.contains_symbol_ref()).map(Child::Attribute).collect();

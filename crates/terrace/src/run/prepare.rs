@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use terrace_dialects_bufferization::bufferization;
 use terrace_interfaces::{Function, Side};
 use terrace_ir::{AffineMap, Attribute, Diagnostic, Ir, Name, Op, Rewriter};
-use terrace_passes::{PassContext, PassRegistry};
+use terrace_passes::{PassContext, PassRegistry, symbol_paths};
 
 use super::entry::signature;
 use super::find_entry;
@@ -73,10 +73,7 @@ fn unreached_siblings(ir: &Ir, entry: Op) -> Vec<Op> {
     let Some(block) = entry.parent_block(ir) else { return Vec::new() };
     let (mut reached, mut pending) = (HashSet::from([entry]), vec![entry]);
     while let Some(symbol) = pending.pop() {
-        let references = symbol
-            .walk(ir)
-            .flat_map(|op| op.attributes(ir))
-            .filter_map(|(_, attribute)| attribute.as_symbol_ref()?.first());
+        let references = symbol.walk(ir).flat_map(|op| symbol_paths(ir, op)).filter_map(<[_]>::first);
         pending.extend(
             references.filter_map(|&name| block.find_symbol(ir, name)).filter(|&target| reached.insert(target)),
         );

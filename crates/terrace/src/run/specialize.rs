@@ -4,7 +4,7 @@ use terrace_dialects_base::func;
 use terrace_dialects_core::tensor;
 pub use terrace_dialects_stablehlo::has_symbolic_sizes;
 use terrace_ir::{Attribute, DYNAMIC, Diagnostic, Ir, Op, Rewriter, Type, shapes_compatible, verify};
-use terrace_passes::{OptionValue, PassContext, PassRegistry};
+use terrace_passes::{OptionValue, PassContext, PassRegistry, symbol_paths};
 use terrace_runtime::TensorType;
 
 use super::entry::{find_entry, input_types, signature};
@@ -35,12 +35,8 @@ fn has_open_arguments(ir: &Ir, entry: Op) -> bool {
 }
 
 fn is_referred_to(ir: &Ir, symbol: Op) -> bool {
-    let attributes =
-        symbol.parent_op(ir).into_iter().flat_map(|module| module.walk(ir)).flat_map(|op| op.attributes(ir));
-    attributes
-        .filter_map(|(_, attribute)| attribute.as_symbol_ref())
-        .flatten()
-        .any(|&name| symbol.symbol_name(ir) == Some(name))
+    let paths = symbol.parent_op(ir).into_iter().flat_map(|module| module.walk(ir)).flat_map(|op| symbol_paths(ir, op));
+    paths.flatten().any(|&name| symbol.symbol_name(ir) == Some(name))
 }
 
 /// The body gets each argument through a cast to its old type.

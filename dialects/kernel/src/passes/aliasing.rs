@@ -6,14 +6,13 @@ use terrace_dialects_core::memref;
 use terrace_interfaces::ViewLike;
 use terrace_ir::{Ir, Name, Op, Value};
 use terrace_nest::Nest;
+use terrace_passes::symbol_paths;
 
-use crate::kernel::{Buffers, INITIALIZER};
+use crate::kernel::Buffers;
 
 /// The functions in `module` that nothing in it refers to. None of them can be running twice, unless its caller does that.
 pub fn outermost_functions(ir: &Ir, module: Op) -> Vec<Op> {
-    let references = module.walk(ir).flat_map(|op| op.attributes(ir)).filter(|(name, _)| *name != INITIALIZER);
-    let used: FxHashSet<Name> =
-        references.filter_map(|(_, attribute)| attribute.as_symbol_ref()).flatten().copied().collect();
+    let used: FxHashSet<Name> = module.walk(ir).flat_map(|op| symbol_paths(ir, op)).flatten().copied().collect();
     let functions =
         module.symbol_block(ir).into_iter().flat_map(|block| block.ops(ir)).filter_map(|op| op.cast::<func::Func>(ir));
     let is_outermost = |function: &func::Func| {

@@ -24,11 +24,8 @@ struct Temporary {
 }
 
 pub fn plan_memory(rw: &mut Rewriter, module: Op) {
-    let initializers: Vec<_> =
-        module.walk(rw).filter_map(|op| op.attribute(rw, crate::kernel::INITIALIZER)?.as_flat_symbol_ref()).collect();
     for function in outermost_functions(rw, module) {
-        let is_initializer = function.symbol_name(rw).is_some_and(|name| initializers.contains(&name));
-        let mut temporaries = if is_initializer { Vec::new() } else { temporaries(rw, function) };
+        let mut temporaries = temporaries(rw, function);
         let Some(bytes) = place(&mut temporaries) else { continue };
         let (name, ty) = (unused_name(rw, module, "arena", &mut 0), Type::memref(&[bytes], Type::int(8)));
         rw.focus(function);
