@@ -80,6 +80,7 @@ pub(crate) fn referenced_symbols(ir: &Ir, op: Op) -> List<Op> {
     symbols
 }
 
+/// The references to symbols in the attributes of `op`, at any depth.
 pub fn symbol_paths(ir: &Ir, op: Op) -> Vec<&'static [Name]> {
     let attributes = op.properties(ir).iter().flatten().copied().chain(op.discardable_if_any(ir).map(Into::into));
     let mut pending: Vec<Child> =

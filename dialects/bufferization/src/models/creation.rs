@@ -1,6 +1,6 @@
 //! The tensor ops that fill a new buffer.
 
-use terrace_dialects_base::{arith, builtin};
+use terrace_dialects_base::{arith, builtin, ub};
 use terrace_dialects_core::shaped::{dim_size, mixed_sizes, whole_slice};
 use terrace_dialects_core::{affine, memref, scf, tensor};
 use terrace_interfaces::{Folded, LoopBounds};
@@ -19,6 +19,7 @@ pub(super) const MODELS: Models = &[
     (tensor::Pad::NAME, &Creation(pad)),
     (tensor::Concat::NAME, &Creation(concat)),
     (tensor::Bitcast::NAME, &Creation(bitcast)),
+    (ub::Poison::NAME, &Creation(poison)),
 ];
 
 /// An op whose one result is in a new buffer, of the given type, which the function makes and fills.
@@ -196,4 +197,13 @@ fn same_bits(rw: &mut Rewriter, number: Value, ty: Type) -> Value {
         bits = arith::Bitcast::create(rw, signless(ty), bits).out(rw);
     }
     retyped(rw, bits, ty)
+}
+
+/// Any buffer will do, and one without elements where the sizes are open.
+fn poison(rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op, ty: Type) -> Result<Value, Diagnostic> {
+    if !ty.is_ranked_memref() {
+        return Err(op.error(rw, "cannot get a buffer without a rank"));
+    }
+    let sizes: List<Value> = (0..ty.dynamic_dim_count()).map(|_| arith::constant_index(rw, 0)).collect();
+    Ok(buffers.allocate(rw, ty, &sizes))
 }
