@@ -3,7 +3,11 @@ function __terrace_commands
 end
 
 function __terrace_flags
-    terrace (commandline -opc)[2] --help 2>/dev/null | sed -n 's/^  *\(--*[a-z][a-z0-9-]*\).*/\1/p'
+    set -l command (commandline -opc)[2]
+    begin
+        terrace $command --help
+        terrace $command --list-passes </dev/null
+    end 2>/dev/null | sed -n 's/^ *\(--*[a-z][a-z0-9-]*\).*/\1/p'
 end
 
 complete -c terrace -n __fish_use_subcommand -f -a '(__terrace_commands)'

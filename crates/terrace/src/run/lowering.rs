@@ -10,8 +10,7 @@ use super::specialize::specialize_by_pass;
 use super::{CompileOptions, TensorType, input_types};
 
 /// Takes ops on tensors to ops on buffers.
-const BUFFERIZATION: &str =
-    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},cse,canonicalize,";
+const BUFFERIZATION: &str = "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops},";
 /// Lets the caller provide the buffers of the entry's results.
 const OUT_PARAMETERS: &str = "buffer-results-to-out-params{entries hoist-static-allocs},";
 /// Frees the buffers that [`BUFFERIZATION`] allocates.
@@ -33,6 +32,7 @@ fn pipeline_for(ir: &Ir, module: Op, options: &CompileOptions) -> String {
         && !has_op(|name| matches!(name, "bufferization.dealloc_tensor" | "cf.switch"));
     let is_structured = has_tensors || has_op(|name| name.starts_with("linalg.") || name.starts_with("bufferization."));
     let is_large = has_value(|ty| !ty.is_vector() && ty.element_count() >= Some(FEWEST_ELEMENTS_TO_FUSE));
+    let has_calls = has_op(|name| name == "func.call");
     // Canonicalization takes what does not change out of loops, and finds the sizes that casts hide.
     let has_obstacles = has_op(|name| [".while", ".for", ".cast"].iter().any(|ending| name.ends_with(ending)));
     let instructions = options.instruction_set();
@@ -43,13 +43,14 @@ fn pipeline_for(ir: &Ir, module: Op, options: &CompileOptions) -> String {
     );
     let planning = format!("kernel-group{target},kernel-plan-memory,");
     let stages = [
-        (is_large && has_op(|name| name == "func.call"), "inline{default-pipeline=},"),
+        (is_large && has_calls, "inline{default-pipeline=},"),
         (is_large && has_op(|name| name.starts_with("affine.")), "any(lower-affine),"),
-        (is_large && has_obstacles, "canonicalize,"),
+        (is_large && has_obstacles && (has_tensors || has_calls), "canonicalize,"),
         (is_structured, "linalg-decompose,"),
         (has_tensors, "convert-elementwise-to-linalg,"),
         (is_large, &fusion),
         (has_tensors || is_large, BUFFERIZATION),
+        (has_tensors, "cse,canonicalize,"),
         (is_large, &planning),
         (has_tensors, OUT_PARAMETERS),
         (owns_all_buffers, DEALLOCATION),

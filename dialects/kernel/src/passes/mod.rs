@@ -11,7 +11,8 @@ mod memory;
 mod pack;
 
 pub(crate) use aliasing::{are_apart, can_write_beside, outermost_functions};
-use terrace_interfaces::is_trivially_dead;
+use terrace_dialects_core::memref;
+use terrace_interfaces::{is_memory_effect_free, is_trivially_dead};
 use terrace_ir::{Diagnostic, Op, Rewriter};
 use terrace_nest::Target;
 use terrace_passes::{PassContext, PassRegistry};
@@ -103,10 +104,14 @@ fn add_targeted(
     });
 }
 
-/// Erases the ops in `root` that have no effect and whose results are no longer used.
+/// Erases the ops in `root` that have no effect and whose results are no longer used. A load stays, since it may fail.
 pub(crate) fn erase_unused(rw: &mut Rewriter, root: Op) {
     for op in root.post_order(rw).into_iter().rev().skip(1) {
-        if op.is_alive(rw) && op.result_count(rw) > 0 && is_trivially_dead(rw, op) {
+        if op.is_alive(rw)
+            && op.result_count(rw) > 0
+            && is_trivially_dead(rw, op)
+            && (op.is::<memref::Alloc>(rw) || is_memory_effect_free(rw, op))
+        {
             rw.erase(op);
         }
     }
