@@ -1,5 +1,5 @@
 //! Generates the typed ops of the dialect from its IRDL file.
 
 fn main() {
-    terrace_irdl_build::generate(&["src/bufferization/bufferization.irdl"]);
+    terrace_irdl_build::generate_built_in(&["src/bufferization/bufferization.irdl"]);
 }

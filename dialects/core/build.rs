@@ -1,7 +1,7 @@
 //! Generates the typed ops of each dialect from its IRDL file.
 
 fn main() {
-    terrace_irdl_build::generate(&[
+    terrace_irdl_build::generate_built_in(&[
         "src/affine/affine.irdl",
         "src/assume/assume.irdl",
         "src/memref/memref.irdl",

@@ -1,5 +1,5 @@
 //! Generates the typed ops of each dialect from its IRDL file.
 
 fn main() {
-    terrace_irdl_build::generate(&["src/pdl/pdl.irdl"]);
+    terrace_irdl_build::generate_built_in(&["src/pdl/pdl.irdl"]);
 }

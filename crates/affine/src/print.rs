@@ -14,6 +14,7 @@ fn default_name(out: &mut fmt::Formatter<'_>, is_symbol: bool, position: u32) ->
 
 impl AffineExpr {
     /// Writes the expression, leaving dimensions and symbols to `name`.
+    #[doc(hidden)]
     pub fn write_with<W: Write + ?Sized>(self, out: &mut W, name: &mut NamePrinter<'_, W>) -> fmt::Result {
         match self.kind() {
             Dim(position) => name(out, false, position),

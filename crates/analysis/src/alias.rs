@@ -22,10 +22,25 @@ pub enum Aliasing {
 /// What an op may do to some memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ModRef {
+    pub(crate) modifies: bool,
+    pub(crate) reads: bool,
+}
+
+impl ModRef {
+    /// Makes one of its parts.
+    pub const fn new(modifies: bool, reads: bool) -> Self {
+        Self { modifies, reads }
+    }
+
     /// It may write or free it.
-    pub modifies: bool,
+    pub fn modifies(&self) -> bool {
+        self.modifies
+    }
+
     /// It may read it.
-    pub reads: bool,
+    pub fn reads(&self) -> bool {
+        self.reads
+    }
 }
 
 /// Where the memory of a value may come from.
@@ -95,9 +110,10 @@ fn origins_of(cx: &mut Visit, op: Op, result: Value) -> Option<Origins> {
         return Some(cx.get::<Origins>(first)?.join(&cx.get(second)?));
     }
     let effects = own_effects(ir, op)?;
-    let is_allocated = effects.iter().any(|effect| effect.kind == EffectKind::Allocate && effect.value == Some(result));
+    let is_allocated =
+        effects.iter().any(|effect| effect.kind() == EffectKind::Allocate && effect.value() == Some(result));
     // An op that frees as well, as a reallocation does, may hand the same memory back.
-    let frees = effects.iter().any(|effect| effect.kind == EffectKind::Free);
+    let frees = effects.iter().any(|effect| effect.kind() == EffectKind::Free);
     (is_allocated && !frees).then(|| Origins::Among { allocations: smallvec::smallvec![result], from_caller: false })
 }
 
@@ -129,7 +145,7 @@ impl AliasAnalysis {
         let Some(effects) = all_effects(ir, op) else { return ModRef { modifies: true, reads: true } };
         let has = |kind| {
             let on_value = |target: Option<Value>| target.is_none_or(|other| self.alias(other, value) != Aliasing::No);
-            effects.iter().any(|effect| effect.kind == kind && on_value(effect.value))
+            effects.iter().any(|effect| effect.kind() == kind && on_value(effect.value()))
         };
         ModRef { modifies: has(EffectKind::Write) || has(EffectKind::Free), reads: has(EffectKind::Read) }
     }

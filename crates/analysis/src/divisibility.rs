@@ -59,7 +59,7 @@ impl SparseForward for DivisibilityAnalysis {
             Folded::Value(value) => cx.get(value),
             Folded::Constant(constant) => Some(divisor_of(constant)),
         };
-        let common = of_bound(bounds.lower)?.common(of_bound(bounds.step)?);
+        let common = of_bound(bounds.lower())?.common(of_bound(bounds.step())?);
         Some(if is_unsigned { common.after_wrapping() } else { common })
     }
 }
@@ -67,5 +67,5 @@ impl SparseForward for DivisibilityAnalysis {
 fn divisor_of(constant: Attribute) -> Divisor {
     let element = constant.as_dense().map_or(Some(constant), |dense| dense.splat_value());
     let value = element.and_then(Attribute::as_int).and_then(ApInt::to_i64);
-    value.map_or(Divisor::ONE, |value| Divisor(value.unsigned_abs()))
+    value.map_or(Divisor::ONE, |value| Divisor::new(value.unsigned_abs()))
 }

@@ -105,7 +105,7 @@ fn counter_range(cx: &mut Visit, counter: &Counter, full: IntRange) -> Option<In
         Folded::Value(value) => cx.get(value),
         Folded::Constant(constant) => Some(IntRange::of_attribute(constant).unwrap_or_else(|| full.clone())),
     };
-    let LoopBounds { lower, upper, step } = counter.bounds;
+    let [lower, upper, step] = counter.bounds.parts();
     let (lower, upper, step): (IntRange, _, _) = (range_of(lower)?, range_of(upper)?, range_of(step)?);
     let reading = if counter.is_unsigned { Unsigned } else { Signed };
     let counts_down = reading == Signed && step.max(Signed).is_negative();

@@ -18,6 +18,7 @@ pub struct DistinctId(u64);
 
 /// What an [`Attribute`] is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum AttributeKind<'a> {
     /// `unit`
     Unit,

@@ -13,6 +13,7 @@ use crate::{Attribute, Name};
 
 /// What a [`Location`] is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum LocationKind<'a> {
     /// `unknown`
     Unknown,

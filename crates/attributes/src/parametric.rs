@@ -50,6 +50,7 @@ identified_by_address!(ParametricDef, def => def);
 
 impl ParametricDef {
     /// A new definition, which lives as long as the process.
+    #[doc(hidden)]
     pub fn define(is_type: bool, dialect: Name, mnemonic: Name, parameter_names: Vec<Name>) -> &'static Self {
         let full_name = Name::new(&format!("{dialect}.{mnemonic}"));
         Box::leak(Box::new(Self { is_type, dialect, mnemonic, full_name, parameter_names, behavior: OnceLock::new() }))
@@ -84,12 +85,14 @@ impl ParametricDef {
     ///
     /// # Panics
     /// If it already has a behavior.
+    #[doc(hidden)]
     pub fn set_behavior(&self, behavior: Box<dyn ParametricBehavior>) {
         assert!(self.behavior.set(behavior).is_ok(), "the behavior of {self:?} is set twice");
     }
 
     /// Its syntax and invariants, once they are set.
     #[inline]
+    #[doc(hidden)]
     pub fn behavior(&self) -> Option<&dyn ParametricBehavior> {
         self.behavior.get().map(Box::as_ref)
     }

@@ -21,6 +21,7 @@ pub enum Signedness {
 
 /// What a [`Type`] is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum TypeKind<'a> {
     /// `index`
     Index,

@@ -98,14 +98,27 @@ impl fmt::Display for DialectVersion {
 
 /// What a file says about who wrote a dialect's part of it.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Origin<'a> {
+    pub(crate) producer: &'a str,
+    pub(crate) bytecode_version: u64,
+    pub(crate) dialect_version: Option<&'a DialectVersion>,
+}
+
+impl<'a> Origin<'a> {
     /// The tool that wrote the file, such as `MLIR22.1.8`.
-    pub producer: &'a str,
+    pub fn producer(&self) -> &'a str {
+        self.producer
+    }
+
     /// The version of the format.
-    pub bytecode_version: u64,
+    pub fn bytecode_version(&self) -> u64 {
+        self.bytecode_version
+    }
+
     /// The version of the dialect, if the file records one.
-    pub dialect_version: Option<&'a DialectVersion>,
+    pub fn dialect_version(&self) -> Option<&'a DialectVersion> {
+        self.dialect_version
+    }
 }
 
 impl fmt::Display for Origin<'_> {

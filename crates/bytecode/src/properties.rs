@@ -14,6 +14,7 @@ const MOST_POSITION_BITS: u64 = 8;
 
 /// How a property is stored when it is not stored as an attribute.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Inline {
     /// A byte, which stands for `unit` or `false`.
     Flag,
@@ -22,7 +23,14 @@ pub enum Inline {
 }
 
 /// The usual encoding, except that the named properties are stored inline, in this order.
-pub struct InlineProperties(pub &'static [(&'static str, Inline)]);
+pub struct InlineProperties(&'static [(&'static str, Inline)]);
+
+impl InlineProperties {
+    /// Takes the name of each inline property, and how it is stored.
+    pub const fn new(inline: &'static [(&'static str, Inline)]) -> Self {
+        Self(inline)
+    }
+}
 
 /// The encoding of an op that has none of its own.
 pub(crate) static BY_DEFINITION: InlineProperties = InlineProperties(&[]);
@@ -34,8 +42,8 @@ impl InlineProperties {
             if Some(slot) == def.operand_segments_slot() || Some(slot) == def.result_segments_slot() {
                 return (version < since::INLINE_SEGMENT_SIZES).then_some((slot, false));
             }
-            let is_inline = self.0.iter().any(|&(name, _)| property.name == name);
-            (!is_inline).then_some((slot, property.presence != Presence::Required))
+            let is_inline = self.0.iter().any(|&(name, _)| property.name() == name);
+            (!is_inline).then_some((slot, property.presence() != Presence::Required))
         })
     }
 }
@@ -49,9 +57,9 @@ fn segment_slots(def: &OpDef, version: u64) -> impl Iterator<Item = (usize, usiz
 
 impl OpBytecode for InlineProperties {
     fn read_properties(&self, decoder: &mut Decoder, state: &mut OpState) -> Result {
-        let (def, version) = (state.def, decoder.bytecode_version());
+        let (def, version) = (state.def(), decoder.bytecode_version());
         for (slot, is_optional) in self.attribute_slots(def, version) {
-            state.properties[slot] =
+            state.properties_mut()[slot] =
                 if is_optional { decoder.optional_attribute()? } else { Some(decoder.attribute()?) };
         }
         for &(name, kind) in self.0 {
@@ -63,14 +71,14 @@ impl OpBytecode for InlineProperties {
             state.set_attribute(name, value);
         }
         for (slot, groups) in segment_slots(def, version) {
-            state.properties[slot] = Some(read_segment_sizes(decoder, groups)?);
+            state.properties_mut()[slot] = Some(read_segment_sizes(decoder, groups)?);
         }
         Ok(())
     }
 
     fn write_properties(&self, encoder: &mut Encoder, ir: &Ir, op: Op) -> Result {
         let (def, version, values) = (op.def(ir), encoder.bytecode_version(), op.properties(ir));
-        let invalid = |slot: usize| Error::new(format_args!("it has no valid '{}'", def.properties()[slot].name));
+        let invalid = |slot: usize| Error::new(format_args!("it has no valid '{}'", def.properties()[slot].name()));
         for (slot, is_optional) in self.attribute_slots(def, version) {
             if is_optional {
                 encoder.optional_attribute(values[slot]);

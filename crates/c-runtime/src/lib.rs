@@ -127,6 +127,7 @@ impl RawTensor {
         let size = Layout::row_major(shape).element_count().and_then(|count| count.checked_mul(ty.element().size()));
         // SAFETY: the caller's promise.
         Tensor::borrowed(ty.element(), shape, unsafe { items(self.data, size.unwrap_or(0)) })
+            .map_err(|error| error.to_string())
     }
 }
 

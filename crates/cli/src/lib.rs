@@ -5,8 +5,9 @@ mod completions;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use terrace::commands;
 use terrace::driver::{CommandLine, Stop, run_command};
-use terrace::passes::did_you_mean;
+use terrace::ir::did_you_mean;
 
 struct Subcommand {
     name: &'static str,
@@ -24,30 +25,30 @@ const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand {
         name: "dialect",
         summary: "Check, lower, document, count or import the definitions of dialects",
-        run: terrace::run_dialect_command,
+        run: commands::dialect,
     },
     Subcommand {
         name: "run",
         summary: "Compile a program to native code and run it, or interpret it",
-        run: terrace::run::command,
+        run: commands::run,
     },
     Subcommand {
         name: "validate",
         summary: "Check that a changed program does what the original does",
-        run: terrace::validate::command,
+        run: commands::validate,
     },
     Subcommand {
         name: "reduce",
         summary: "Shrink a program while a command still finds it interesting",
-        run: terrace::reduce::command,
+        run: commands::reduce,
     },
     #[cfg(feature = "jit")]
     Subcommand {
         name: "compile",
         summary: "Compile a program to a model file for 'run', or to an object file",
-        run: terrace::run::compile_command,
+        run: commands::compile,
     },
-    Subcommand { name: "translate", summary: "Write the llvm dialect as LLVM IR", run: terrace::run_translate_command },
+    Subcommand { name: "translate", summary: "Write the llvm dialect as LLVM IR", run: commands::translate },
     Subcommand { name: "lsp", summary: "Serve an editor, for .mlir and .irdl files", run: terrace_lsp::command },
     Subcommand {
         name: "completions",

@@ -19,16 +19,16 @@ use crate::tensors::{scalar_to_tensor, tensor_elements};
 
 /// How to compile.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct CompileOptions {
     pub(crate) unchecked: bool,
     pub(crate) libraries: Vec<PathBuf>,
     pub(crate) threads: Option<NonZeroUsize>,
     instructions: Option<InstructionSet>,
 }
 
-impl Options {
+impl CompileOptions {
     /// Leaves out the checks of memory accesses and divisions. A program that is wrong can then corrupt the process.
-    pub fn unchecked(self, unchecked: bool) -> Self {
+    pub fn with_unchecked(self, unchecked: bool) -> Self {
         Self { unchecked, ..self }
     }
 
@@ -38,17 +38,17 @@ impl Options {
     }
 
     /// The shared libraries that declared functions are looked for in first. Their code is trusted.
-    pub fn shared_libraries(self, libraries: Vec<PathBuf>) -> Self {
+    pub fn with_shared_libraries(self, libraries: Vec<PathBuf>) -> Self {
         Self { libraries, ..self }
     }
 
     /// How many threads the code runs on. The default is one for each core. Results do not depend on it.
-    pub fn threads(self, threads: impl Into<Option<NonZeroUsize>>) -> Self {
+    pub fn with_threads(self, threads: impl Into<Option<NonZeroUsize>>) -> Self {
         Self { threads: threads.into(), ..self }
     }
 
     /// The vector instructions of kernels. The default is the widest that the machine has.
-    pub fn instructions(self, instructions: impl Into<Option<InstructionSet>>) -> Self {
+    pub fn with_instructions(self, instructions: impl Into<Option<InstructionSet>>) -> Self {
         Self { instructions: instructions.into(), ..self }
     }
 
@@ -100,7 +100,7 @@ pub(crate) fn build(
     ir: &Ir,
     function: Op,
     declared: FunctionType,
-    options: &Options,
+    options: &CompileOptions,
     links_later: bool,
 ) -> Result<(Image, Surroundings), Diagnostic> {
     let mut program = Program::new(ir, function, options)?;
@@ -118,21 +118,30 @@ pub struct Executable {
 
 impl Executable {
     /// Compiles the callable op `function`, and what it reaches. It takes and returns scalars and ranked memrefs.
-    pub fn compile(ir: &Ir, function: Op, options: &Options) -> Result<Self, Diagnostic> {
+    pub fn compile(ir: &Ir, function: Op, options: &CompileOptions) -> Result<Self, Diagnostic> {
         let callable = function.interface::<dyn Callable>(ir).ok_or_else(|| function.error(ir, "cannot be called"))?;
         Self::compile_as(ir, function, callable.signature(ir, function), options)
     }
 
     /// Like [`Executable::compile`], for a function that had the type `declared` before it was lowered. It must not
     /// write to the buffers that were tensors.
-    pub fn compile_as(ir: &Ir, function: Op, declared: FunctionType, options: &Options) -> Result<Self, Diagnostic> {
+    pub fn compile_as(
+        ir: &Ir,
+        function: Op,
+        declared: FunctionType,
+        options: &CompileOptions,
+    ) -> Result<Self, Diagnostic> {
         let (image, surroundings) = build(ir, function, declared, options, false)?;
         Self::start(image, surroundings, options)
     }
 
     /// Loads `image`, which the code generator made for this processor, and runs its initializer.
     #[allow(unsafe_code, reason = "this is where generated code is trusted")]
-    pub(crate) fn start(image: Image, surroundings: Surroundings, options: &Options) -> Result<Self, Diagnostic> {
+    pub(crate) fn start(
+        image: Image,
+        surroundings: Surroundings,
+        options: &CompileOptions,
+    ) -> Result<Self, Diagnostic> {
         let find = |name: &str| surroundings.libraries.find(name).or_else(|| find_in_process(name));
         // SAFETY: the image is the code generator's, and the libraries are dropped after the instance.
         let loaded = unsafe { Instance::load(image, None, options.threads, &find) };

@@ -22,7 +22,7 @@ mod signature;
 mod tensors;
 mod translate;
 
-pub use executable::{Executable, Options};
+pub use executable::{CompileOptions, Executable};
 pub use profile::ProfileEntry;
 pub use saved::{Precompiled, host_features};
 pub use terrace_kernels::InstructionSet;

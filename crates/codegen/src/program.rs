@@ -19,7 +19,7 @@ use crate::libraries::Libraries;
 use crate::repr::{MAX_LANES, Repr, WORD, lane_count, parts_of};
 use crate::semantics::ReferenceOps;
 use crate::translate::Translator;
-use crate::{Options, backend};
+use crate::{CompileOptions, backend};
 
 /// Of the results of an op or the arguments of a block: Cranelift counts those in 16 bits.
 const MAX_LANES_TOGETHER: usize = 1 << 15;
@@ -54,7 +54,7 @@ pub(crate) struct Program<'ir> {
 }
 
 impl<'ir> Program<'ir> {
-    pub fn new(ir: &'ir Ir, entry: Op, options: &Options) -> Compiled<Self> {
+    pub fn new(ir: &'ir Ir, entry: Op, options: &CompileOptions) -> Compiled<Self> {
         let isa = backend::host();
         let isa = isa.map_err(|error| entry.error(ir, format!("cannot be compiled for this machine: {error}")))?;
         if options.instruction_set() > InstructionSet::host() {

@@ -11,7 +11,7 @@ use terrace_runtime::native::{Instance, Notes, StoredSite, restore};
 use crate::executable::{Site, Surroundings, build};
 use crate::libraries::Libraries;
 use crate::semantics::ReferenceOps;
-use crate::{Executable, Options, backend};
+use crate::{CompileOptions, Executable, backend};
 
 /// A function as native code that has never been called, and so can be stored.
 pub struct Precompiled {
@@ -23,7 +23,12 @@ pub struct Precompiled {
 impl Precompiled {
     /// Compiles as [`Executable::compile_as`] does, but leaves it to the loader to find C functions.
     #[allow(unsafe_code, reason = "this is where generated code is trusted")]
-    pub fn compile_as(ir: &Ir, function: Op, declared: FunctionType, options: &Options) -> Result<Self, Diagnostic> {
+    pub fn compile_as(
+        ir: &Ir,
+        function: Op,
+        declared: FunctionType,
+        options: &CompileOptions,
+    ) -> Result<Self, Diagnostic> {
         let (image, surroundings) = build(ir, function, declared, options, true)?;
         // SAFETY: the image is the code generator's, and none of its code runs if it calls C functions.
         let loaded = unsafe { Instance::load(image, None, options.threads, &|_| Some(0)) };
@@ -58,7 +63,7 @@ impl Executable {
         (file, start): (&File, usize),
         stored: &Blob,
         context: Arc<Context>,
-        options: &Options,
+        options: &CompileOptions,
     ) -> Option<Result<Self, Diagnostic>> {
         let map = |range: std::ops::Range<usize>| Buffer::mapped(file, start + range.start, range.len()).ok();
         let (image, notes) = restore(stored, &|range| Arc::new(stored.slice(range)), &map)?;

@@ -77,7 +77,7 @@ impl ReferenceOps {
         let semantics = op.interface::<dyn ScalarSemantics>(&self.ir).ok_or("has no meaning in this context")?;
         let operands: List<_> = placed(inputs).map(|(ty, start)| ty.read(&bytes[start..])).collect();
         let results = semantics.evaluate(&self.ir, *op, &operands);
-        let results = results.map_err(|reason| format!("has undefined behaviour: {}", reason.0))?;
+        let results = results.map_err(|fault| format!("has undefined behaviour: {}", fault.reason()))?;
         placed(outputs).zip(&results).for_each(|((ty, start), result)| ty.write(result, &mut bytes[start..]));
         Ok(())
     }

@@ -53,7 +53,7 @@ impl Linter<'_> {
         let read = |text: &str| {
             let mut ir = Ir::new(self.context.clone());
             let module = parse(&mut ir, Source::new(text, &self.file))?;
-            verify(&ir, module).map_err(|mut errors| errors.remove(0))?;
+            verify(&ir, module)?;
             Ok(print_to_string(&ir, module, &PrintOptions::default()))
         };
         let unreadable =

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use terrace::driver::{Stop, print_to_stdout};
-use terrace::passes::panic_message;
+use terrace_passes::panic_message;
 
 use crate::Options;
 use crate::corpus::Corpus;

@@ -17,6 +17,7 @@ pub type AttributeConverter = Arc<dyn Fn(&Ir, &Inheritance) -> Option<Attribute>
 
 /// What is done when an op that carries an attribute is replaced, erased or changed in place.
 #[derive(Clone)]
+#[non_exhaustive]
 pub enum AttributeRule {
     /// The attribute goes, even if the rewrite copied it.
     Drop,
@@ -37,6 +38,7 @@ impl AttributeRule {
     }
 
     /// The rule that is spelt `keyword`, followed by `merge` if it is `propagate`. `convert` needs a function.
+    #[doc(hidden)]
     pub fn named(keyword: &str, merge: Option<&str>) -> Result<Self, String> {
         match (keyword, merge) {
             ("drop", None) => Ok(Self::Drop),
@@ -60,22 +62,62 @@ impl AttributeRule {
 /// What an [`AttributeConverter`] is asked about.
 #[derive(Clone, Copy, Debug)]
 pub struct Inheritance<'a> {
+    pub(crate) name: Name,
+    pub(crate) value: Attribute,
+    pub(crate) old: Op,
+    pub(crate) new: Op,
+    pub(crate) present: Option<Attribute>,
+    pub(crate) created: &'a [Op],
+}
+
+impl<'a> Inheritance<'a> {
+    /// Makes one of its parts.
+    #[doc(hidden)]
+    pub const fn new(
+        name: Name,
+        value: Attribute,
+        old: Op,
+        new: Op,
+        present: Option<Attribute>,
+        created: &'a [Op],
+    ) -> Self {
+        Self { name, value, old, new, present, created }
+    }
+
     /// The attribute's name.
-    pub name: Name,
+    pub fn name(&self) -> Name {
+        self.name
+    }
+
     /// Its value before the rewrite.
-    pub value: Attribute,
+    pub fn value(&self) -> Attribute {
+        self.value
+    }
+
     /// The op that carried it. If it is gone it can still be read, though its regions may have moved.
-    pub old: Op,
+    pub fn old_op(&self) -> Op {
+        self.old
+    }
+
     /// The op that inherits; `old` itself if that was changed in place.
-    pub new: Op,
+    pub fn new_op(&self) -> Op {
+        self.new
+    }
+
     /// What `new` has under that name at present.
-    pub present: Option<Attribute>,
+    pub fn present(&self) -> Option<Attribute> {
+        self.present
+    }
+
     /// Each op that the rewrite created and that is still there.
-    pub created: &'a [Op],
+    pub fn created(&self) -> &'a [Op] {
+        self.created
+    }
 }
 
 /// How two values of an attribute become one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Merge {
     /// The value if both are the same, and otherwise none.
     KeepIfEqual,

@@ -5,9 +5,19 @@ use terrace_ir::{AffineExpr, AffineExprKind, AffineOp, Ir, Op, interface};
 /// A number of which an integer, read as signed, is a multiple; likewise each element of a vector or tensor. Only zero
 /// is a multiple of 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Divisor(pub u64);
+pub struct Divisor(u64);
 
 impl Divisor {
+    /// Says that a value is a multiple of `number`.
+    pub const fn new(number: u64) -> Self {
+        Self(number)
+    }
+
+    /// The number that divides the value.
+    pub const fn get(self) -> u64 {
+        self.0
+    }
+
     /// What is known of any integer.
     pub const ONE: Self = Self(1);
 

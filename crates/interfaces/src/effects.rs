@@ -17,16 +17,11 @@ pub enum EffectKind {
 
 /// One effect of an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Effect {
-    /// What is done.
-    pub kind: EffectKind,
-    /// The value that refers to the memory; `None` if it could be any memory of the resource.
-    pub value: Option<Value>,
-    /// What the memory is part of; `None` for ordinary memory.
-    pub resource: Option<Name>,
-    /// Effects of a lower stage happen first.
-    pub stage: u8,
+    pub(crate) kind: EffectKind,
+    pub(crate) value: Option<Value>,
+    pub(crate) resource: Option<Name>,
+    pub(crate) stage: u8,
 }
 
 impl Effect {
@@ -36,6 +31,41 @@ impl Effect {
     /// An effect on ordinary memory, at stage 0.
     pub fn new(kind: EffectKind, value: impl Into<Option<Value>>) -> Self {
         Self { kind, value: value.into(), resource: None, stage: 0 }
+    }
+
+    /// What is done.
+    pub fn kind(&self) -> EffectKind {
+        self.kind
+    }
+
+    /// The value that refers to the memory; `None` if it could be any memory of the resource.
+    pub fn value(&self) -> Option<Value> {
+        self.value
+    }
+
+    /// With another [`value`](Self::value).
+    pub fn with_value(self, value: impl Into<Option<Value>>) -> Self {
+        Self { value: value.into(), ..self }
+    }
+
+    /// What the memory is part of; `None` for ordinary memory.
+    pub fn resource(&self) -> Option<Name> {
+        self.resource
+    }
+
+    /// With another [`resource`](Self::resource).
+    pub fn with_resource(self, resource: impl Into<Option<Name>>) -> Self {
+        Self { resource: resource.into(), ..self }
+    }
+
+    /// Effects of a lower stage happen first.
+    pub fn stage(&self) -> u8 {
+        self.stage
+    }
+
+    /// With another [`stage`](Self::stage).
+    pub fn with_stage(self, stage: u8) -> Self {
+        Self { stage, ..self }
     }
 }
 

@@ -71,7 +71,7 @@ impl From<Attribute> for Folded {
 }
 
 /// What a fold function may return for the results of its op.
-pub trait IntoFolded {
+pub trait IntoFolded: sealed::IntoFolded {
     /// One entry for each result.
     fn into_folded(self) -> List<Folded>;
 }
@@ -237,4 +237,12 @@ pub fn fold_new(rw: &mut Rewriter, op: impl Into<Op>) -> List<Value> {
         }
     }
     op.results(rw)
+}
+
+mod sealed {
+    use super::{Folded, List};
+
+    pub trait IntoFolded {}
+    impl<T: Into<Folded>> IntoFolded for T {}
+    impl IntoFolded for List<Folded> {}
 }

@@ -16,12 +16,12 @@ pub trait InferType: Send + Sync {
     /// Fails if the result types of `op` contradict the inferred ones.
     fn verify(&self, ir: &Ir, op: Op) -> Result<(), Diagnostic> {
         let mut state = OpState::like(ir, op);
-        state.regions = op.regions(ir);
+        state.set_regions(op.regions(ir));
         let inferred = self.infer(ir, &state).map_err(|reason| op.error(ir, reason))?;
-        if self.are_compatible(&inferred, &state.result_types) {
+        if self.are_compatible(&inferred, state.result_types()) {
             return Ok(());
         }
-        Err(op.error(ir, format!("has result types {:?}, but {inferred:?} were inferred", state.result_types)))
+        Err(op.error(ir, format!("has result types {:?}, but {inferred:?} were inferred", state.result_types())))
     }
 }
 interface!(InferType, verify = <dyn InferType>::verify);
@@ -30,10 +30,10 @@ interface!(InferType, verify = <dyn InferType>::verify);
 /// then passed operands that the op does not take.
 #[track_caller]
 pub fn create_inferred(rw: &mut Rewriter, state: &mut OpState) -> Op {
-    let model = rw.context().op_interface::<dyn InferType>(state.def);
+    let model = rw.context().op_interface::<dyn InferType>(state.def());
     match model.ok_or_else(|| "it does not implement InferType".into()).and_then(|model| model.infer(rw, state)) {
-        Ok(types) => state.result_types = types,
-        Err(reason) => panic!("cannot infer the result types of '{}': {reason}", state.def.name()),
+        Ok(types) => state.set_result_types(types),
+        Err(reason) => panic!("cannot infer the result types of '{}': {reason}", state.def().name()),
     }
     rw.create(state)
 }

@@ -9,12 +9,36 @@ use crate::Folded;
 /// One dimension of a counted loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LoopBounds {
+    pub(crate) lower: Folded,
+    pub(crate) upper: Folded,
+    pub(crate) step: Folded,
+}
+
+impl LoopBounds {
+    /// Makes one of its parts.
+    pub const fn new(lower: Folded, upper: Folded, step: Folded) -> Self {
+        Self { lower, upper, step }
+    }
+
     /// The first value.
-    pub lower: Folded,
+    pub fn lower(&self) -> Folded {
+        self.lower
+    }
+
     /// The value at which the loop ends, which it does not take.
-    pub upper: Folded,
+    pub fn upper(&self) -> Folded {
+        self.upper
+    }
+
     /// The distance between values.
-    pub step: Folded,
+    pub fn step(&self) -> Folded {
+        self.step
+    }
+
+    /// The `lower`, `upper`, `step`, in that order.
+    pub fn parts(&self) -> [Folded; 3] {
+        [self.lower, self.upper, self.step]
+    }
 }
 
 /// An op that runs its regions repeatedly.

@@ -5,10 +5,25 @@ use terrace_ir::{Ir, List, Op, Rewriter, Type, Use, Value, interface};
 /// Memory that holds one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MemorySlot {
+    pub(crate) pointer: Value,
+    pub(crate) content: Type,
+}
+
+impl MemorySlot {
+    /// Makes one of its parts.
+    pub const fn new(pointer: Value, content: Type) -> Self {
+        Self { pointer, content }
+    }
+
     /// The result through which alone it is reached.
-    pub pointer: Value,
+    pub fn pointer(&self) -> Value {
+        self.pointer
+    }
+
     /// The type of what it holds.
-    pub content: Type,
+    pub fn content(&self) -> Type {
+        self.content
+    }
 }
 
 /// An op that allocates slots. It is erased once none of its results is used.
@@ -23,6 +38,7 @@ interface!(PromotableAllocation);
 
 /// All that an op does with a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SlotAccess {
     /// Its only result is the content.
     Load,

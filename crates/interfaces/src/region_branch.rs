@@ -16,15 +16,28 @@ pub enum RegionPoint {
 /// How often a region runs each time its op does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InvocationBounds {
-    /// At least this often.
-    pub lower: u64,
-    /// At most this often, if that is known.
-    pub upper: Option<u64>,
+    pub(crate) lower: u64,
+    pub(crate) upper: Option<u64>,
 }
 
 impl InvocationBounds {
     /// Any number of times.
     pub const UNKNOWN: Self = Self { lower: 0, upper: None };
+
+    /// Makes one of its parts.
+    pub const fn new(lower: u64, upper: Option<u64>) -> Self {
+        Self { lower, upper }
+    }
+
+    /// At least this often.
+    pub fn lower(&self) -> u64 {
+        self.lower
+    }
+
+    /// At most this often, if that is known.
+    pub fn upper(&self) -> Option<u64> {
+        self.upper
+    }
 }
 
 /// An op whose regions are steps of its control flow.
@@ -90,16 +103,33 @@ pub fn region_terminator(ir: &Ir, op: Op) -> Option<&'static dyn RegionTerminato
 
 /// One way that control and values flow through a [`RegionBranch`] op.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct RegionEdge {
+    pub(crate) source: Op,
+    pub(crate) operands: Range<usize>,
+    pub(crate) target: RegionPoint,
+    pub(crate) inputs: List<Value>,
+}
+
+impl RegionEdge {
     /// The op itself, or a terminator in one of its regions.
-    pub source: Op,
+    pub fn source(&self) -> Op {
+        self.source
+    }
+
     /// The positions of the operands of `source` that are passed on.
-    pub operands: Range<usize>,
+    pub fn operands(&self) -> Range<usize> {
+        self.operands.clone()
+    }
+
     /// Where control goes.
-    pub target: RegionPoint,
+    pub fn target(&self) -> RegionPoint {
+        self.target
+    }
+
     /// The values that receive the operands.
-    pub inputs: List<Value>,
+    pub fn inputs(&self) -> &[Value] {
+        &self.inputs
+    }
 }
 
 /// All edges of `op`, except those from terminators that are not known to be region terminators.

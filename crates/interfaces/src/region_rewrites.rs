@@ -10,9 +10,9 @@ use crate::{PatternSet, RegionBranch, RegionPoint, constant_operands, region_edg
 /// Creates an op from `state`, just before `op`, and moves the blocks of `op`'s regions into it. The caller replaces
 /// `op`. This is how an op gets other results.
 pub fn rebuild_op(rw: &mut Rewriter, op: Op, mut state: OpState) -> Op {
-    state.regions = (0..op.region_count(rw)).map(|_| rw.create_region()).collect();
+    state.set_regions((0..op.region_count(rw)).map(|_| rw.create_region()).collect());
     let new = rw.at(InsertionPoint::Before(op), |rw| rw.create(&state));
-    for (from, to) in op.regions(rw).into_iter().zip(state.regions) {
+    for (from, &to) in op.regions(rw).into_iter().zip(state.regions()) {
         rw.move_blocks(from, to, None);
     }
     new
@@ -207,9 +207,9 @@ pub fn erase_operands(rw: &mut Rewriter, op: Op, is_erased: impl Fn(usize) -> bo
 pub fn erase_results(rw: &mut Rewriter, op: Op, erased: &[bool]) {
     let mut state = OpState::like(rw, op);
     let mut marks = erased.iter();
-    state.result_types.retain(|_| marks.next() == Some(&false));
+    state.result_types_mut().retain(|_| marks.next() == Some(&false));
     let kept_in = |group| op.result_range(rw, group).filter(|&position| !erased[position]).count();
-    state.set_result_segments(&(0..state.def.results().len()).map(kept_in).collect::<List<_>>());
+    state.set_result_segments(&(0..state.def().results().len()).map(kept_in).collect::<List<_>>());
     let mut results = rebuild_op(rw, op, state).results(rw).into_iter();
     let with: List<Option<Value>> = erased.iter().map(|&erased| if erased { None } else { results.next() }).collect();
     rw.replace_partly(op, &with);

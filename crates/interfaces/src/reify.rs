@@ -37,10 +37,8 @@ pub fn reify_shape(rw: &mut Rewriter, result: Value) -> Option<List<Folded>> {
 /// What is known of a shaped type.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ShapeComponents {
-    /// The sizes, some of which may be dynamic, if the rank is known.
-    pub shape: Option<List<i64>>,
-    /// The type of the elements.
-    pub element: Option<Type>,
+    pub(crate) shape: Option<List<i64>>,
+    pub(crate) element: Option<Type>,
 }
 
 impl ShapeComponents {
@@ -50,6 +48,21 @@ impl ShapeComponents {
         let shapes = self.shape.as_deref().zip(ty.shape());
         shapes.is_none_or(|(known, actual)| known.len() == actual.len() && known.iter().zip(actual).all(sizes_agree))
             && self.element.is_none_or(|element| element == ty.element_or_self())
+    }
+
+    /// Makes one of its parts.
+    pub const fn new(shape: Option<List<i64>>, element: Option<Type>) -> Self {
+        Self { shape, element }
+    }
+
+    /// The sizes, some of which may be dynamic, if the rank is known.
+    pub fn shape(&self) -> Option<&[i64]> {
+        self.shape.as_deref()
+    }
+
+    /// The type of the elements.
+    pub fn element(&self) -> Option<Type> {
+        self.element
     }
 }
 

@@ -49,7 +49,19 @@ impl Scalar {
 
 /// Why running an op has no meaning, such as "division by zero".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct UndefinedBehavior(pub &'static str);
+pub struct UndefinedBehavior(&'static str);
+
+impl UndefinedBehavior {
+    /// `reason` is a noun phrase.
+    pub const fn new(reason: &'static str) -> Self {
+        Self(reason)
+    }
+
+    /// What went wrong.
+    pub const fn reason(self) -> &'static str {
+        self.0
+    }
+}
 
 /// An op that computes scalars from scalars, and on vectors and tensors does that for each element.
 pub trait ScalarSemantics: Send + Sync {

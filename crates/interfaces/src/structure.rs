@@ -85,12 +85,78 @@ interface!(DerivedAttribute);
 /// A box of elements with a distance between them in each dimension.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Slice {
+    pub(crate) offsets: List<Folded>,
+    pub(crate) sizes: List<Folded>,
+    pub(crate) strides: List<Folded>,
+}
+
+impl Slice {
+    /// Makes one of its parts.
+    pub const fn new(offsets: List<Folded>, sizes: List<Folded>, strides: List<Folded>) -> Self {
+        Self { offsets, sizes, strides }
+    }
+
     /// Where it starts.
-    pub offsets: List<Folded>,
+    #[inline]
+    pub fn offsets(&self) -> &[Folded] {
+        &self.offsets
+    }
+
+    /// With another [`offsets`](Self::offsets).
+    pub fn with_offsets(self, offsets: List<Folded>) -> Self {
+        Self { offsets, ..self }
+    }
+
+    /// The [`offsets`](Self::offsets), for changing.
+    #[inline]
+    pub fn offsets_mut(&mut self) -> &mut List<Folded> {
+        &mut self.offsets
+    }
+
+    /// Replaces the [`offsets`](Self::offsets).
+    #[inline]
+    pub fn set_offsets(&mut self, offsets: List<Folded>) {
+        self.offsets = offsets;
+    }
+
     /// How many elements it has.
-    pub sizes: List<Folded>,
+    #[inline]
+    pub fn sizes(&self) -> &[Folded] {
+        &self.sizes
+    }
+
+    /// The [`sizes`](Self::sizes), for changing.
+    #[inline]
+    pub fn sizes_mut(&mut self) -> &mut List<Folded> {
+        &mut self.sizes
+    }
+
     /// How far apart they are.
-    pub strides: List<Folded>,
+    #[inline]
+    pub fn strides(&self) -> &[Folded] {
+        &self.strides
+    }
+
+    /// The [`strides`](Self::strides), for changing.
+    #[inline]
+    pub fn strides_mut(&mut self) -> &mut List<Folded> {
+        &mut self.strides
+    }
+
+    /// The `offsets`, `sizes`, `strides`, in that order.
+    pub fn parts(&self) -> [&[Folded]; 3] {
+        [&self.offsets, &self.sizes, &self.strides]
+    }
+
+    /// The [`parts`](Self::parts), for changing.
+    pub fn parts_mut(&mut self) -> [&mut List<Folded>; 3] {
+        [&mut self.offsets, &mut self.sizes, &mut self.strides]
+    }
+
+    /// Takes it apart into its [`parts`](Self::parts).
+    pub fn into_parts(self) -> [List<Folded>; 3] {
+        [self.offsets, self.sizes, self.strides]
+    }
 }
 
 /// An op that works on a slice of a shaped value.

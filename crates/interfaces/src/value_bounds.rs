@@ -6,6 +6,7 @@ use crate::Folded;
 
 /// A number that has bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Quantity {
     /// An index, or a signless integer read as signed.
     Value(Value),
@@ -54,10 +55,8 @@ pub enum Relation {
 /// Inclusive limits of a number, where it has any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Interval {
-    /// It is at least this.
-    pub min: Option<i64>,
-    /// It is at most this.
-    pub max: Option<i64>,
+    pub(crate) min: Option<i64>,
+    pub(crate) max: Option<i64>,
 }
 
 impl Interval {
@@ -96,6 +95,31 @@ impl Interval {
     #[must_use]
     pub fn hull(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.zip(other.max).map(|(a, b)| a.max(b)) }
+    }
+
+    /// Makes one of its parts.
+    pub const fn new(min: Option<i64>, max: Option<i64>) -> Self {
+        Self { min, max }
+    }
+
+    /// It is at least this.
+    pub fn min(&self) -> Option<i64> {
+        self.min
+    }
+
+    /// With another [`min`](Self::min).
+    pub fn with_min(self, min: impl Into<Option<i64>>) -> Self {
+        Self { min: min.into(), ..self }
+    }
+
+    /// It is at most this.
+    pub fn max(&self) -> Option<i64> {
+        self.max
+    }
+
+    /// The `min`, `max`, in that order.
+    pub fn parts(&self) -> [Option<i64>; 2] {
+        [self.min, self.max]
     }
 }
 

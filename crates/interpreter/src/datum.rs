@@ -127,6 +127,7 @@ impl Shaped {
     }
 
     /// Where each element is among [`Shaped::elements`].
+    #[doc(hidden)]
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
@@ -175,22 +176,26 @@ impl MemRef {
     }
 
     /// Its offset, sizes and strides.
+    #[doc(hidden)]
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
     /// Another view of the same memory.
+    #[doc(hidden)]
     pub fn with_layout(&self, layout: Layout) -> Self {
         Self { layout, ..*self }
     }
 
     /// A view of other elements, whose positions count from `bytes` further on.
+    #[doc(hidden)]
     pub fn retyped(&self, bytes: i64, element: Type, layout: Layout) -> Self {
         Self { allocation: self.allocation, origin: self.origin.wrapping_add(bytes), element, layout }
     }
 
     /// The position of the element at `indices`, which must be in bounds.
     #[inline]
+    #[doc(hidden)]
     pub fn position(&self, indices: &[i64]) -> Outcome<i64> {
         self.layout
             .position(indices)

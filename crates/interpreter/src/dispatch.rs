@@ -224,7 +224,7 @@ impl Machine<'_> {
     #[inline]
     fn evaluate(&self, scalars: &dyn ScalarSemantics, op: Op, operands: &[Scalar]) -> Outcome<List<Scalar>> {
         let undefined = |reason| Fault::undefined(format!("has undefined behaviour: {reason}"));
-        scalars.evaluate(self.ir, op, operands).map_err(|behavior| undefined(behavior.0))
+        scalars.evaluate(self.ir, op, operands).map_err(|behavior| undefined(behavior.reason()))
     }
 
     /// Asks the branch where it goes, with the operands that it does not forward as constants.

@@ -13,7 +13,7 @@ pub trait Interpret: Send + Sync {
 interface!(Interpret);
 
 /// What the meaning of an op may return for its results.
-pub trait IntoData {
+pub trait IntoData: sealed::IntoData {
     /// One datum for each result.
     fn into_data(self) -> List<Datum>;
 }
@@ -53,4 +53,13 @@ pub fn meaning_for<T: PatternRoot, R: IntoData + 'static>(
         }
     }
     (name, Model::owned::<dyn Interpret>(Box::new(Hook(run))))
+}
+
+mod sealed {
+    use super::{Datum, List};
+
+    pub trait IntoData {}
+    impl IntoData for () {}
+    impl<T: Into<Datum>> IntoData for T {}
+    impl IntoData for List<Datum> {}
 }

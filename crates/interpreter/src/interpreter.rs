@@ -55,11 +55,13 @@ impl<'ir> Interpreter<'ir> {
     }
 
     /// The program's memory: the contents of memrefs that it returned, and its leaks.
+    #[doc(hidden)]
     pub fn memory(&self) -> &Memory {
         &self.memory
     }
 
     /// The program's memory, to make and fill memrefs for arguments.
+    #[doc(hidden)]
     pub fn memory_mut(&mut self) -> &mut Memory {
         &mut self.memory
     }

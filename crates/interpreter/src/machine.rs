@@ -58,6 +58,7 @@ impl<'a> Machine<'a> {
 
     /// Its memory.
     #[inline]
+    #[doc(hidden)]
     pub fn memory(&mut self) -> &mut Memory {
         self.memory
     }

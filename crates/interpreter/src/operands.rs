@@ -58,7 +58,7 @@ impl Machine<'_> {
             let (statics, values) = Folded::split(list);
             self.mixed(&statics, &values)
         };
-        Ok([read(&slice.offsets)?, read(&slice.sizes)?, read(&slice.strides)?])
+        Ok([read(slice.offsets())?, read(slice.sizes())?, read(slice.strides())?])
     }
 
     /// A memref.

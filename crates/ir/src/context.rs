@@ -88,6 +88,7 @@ impl Context {
     }
 
     /// The worker threads, started by the first call, or `None` if work is to stay on the caller's thread.
+    #[doc(hidden)]
     pub fn thread_pool(&self) -> Option<&rayon::ThreadPool> {
         let start = || {
             let threads = self.threads.or_else(|| std::thread::available_parallelism().ok())?.get();

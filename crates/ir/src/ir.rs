@@ -57,11 +57,13 @@ impl Ir {
     }
 
     /// The resources that were read along with the IR and that it does not refer to.
+    #[doc(hidden)]
     pub fn foreign_resources(&self) -> &[ForeignResource] {
         &self.foreign_resources
     }
 
     /// Keeps `resources`, to be written along with the IR.
+    #[doc(hidden)]
     pub fn add_foreign_resources(&mut self, resources: impl IntoIterator<Item = ForeignResource>) {
         self.foreign_resources.extend(resources);
     }
@@ -73,6 +75,7 @@ impl Ir {
     }
 
     /// The range in which [`Op::index`](crate::Op::index) lies for every op that can be changed.
+    #[doc(hidden)]
     pub fn op_indices(&self) -> std::ops::Range<usize> {
         self.storage.ops.floor() as usize..self.storage.ops.bound()
     }
@@ -83,11 +86,13 @@ impl Ir {
     }
 
     /// The range in which [`Value::index`](crate::Value::index) lies for every value that can be changed.
+    #[doc(hidden)]
     pub fn value_indices(&self) -> std::ops::Range<usize> {
         self.storage.values.floor() as usize..self.storage.values.bound()
     }
 
     /// The range in which [`Block::index`](crate::Block::index) lies for every block that can be changed.
+    #[doc(hidden)]
     pub fn block_indices(&self) -> std::ops::Range<usize> {
         self.storage.blocks.floor() as usize..self.storage.blocks.bound()
     }

@@ -36,7 +36,7 @@ pub use rewriter::{
 pub use suggest::did_you_mean;
 pub use symbols::{SYMBOL_NAME, SYMBOL_VISIBILITY, Visibility};
 pub use terrace_attributes::*;
-pub use verifier::{Invariant, Memo, SymbolUser, Verify, VerifyDiscardable, VerifyWithMemo, verify};
+pub use verifier::{Invariant, Memo, SymbolUser, Verify, VerifyDiscardable, VerifyError, VerifyWithMemo, verify};
 
 /// A short owned list. Accessors return these, so that a loop over one is free to change the IR.
 pub type List<T> = smallvec::SmallVec<[T; 4]>;

@@ -1,6 +1,5 @@
-//! Generates a Rust type for each op, enum, type and attribute of an IRDL file. For build scripts.
-//!
-//! Internal to Terrace: depend on the `terrace` crate instead.
+//! Generates a Rust type for each op, enum, type and attribute of an IRDL file. For the build script of a crate
+//! that depends on `terrace`.
 
 mod enums;
 mod inferable;
@@ -27,11 +26,16 @@ use emit;
 /// Include each in a module that is named after its dialect and defines `static DIALECT: StaticDialect`. The modules of
 /// one call must be siblings, since one dialect's accessors may return another's enums.
 pub fn generate(files: &[&str]) {
+    generate_against("::terrace::irdl", files);
+}
+
+/// Like [`generate`], for the crates that `terrace` depends on.
+#[doc(hidden)]
+pub fn generate_built_in(files: &[&str]) {
     generate_against("::terrace_irdl", files);
 }
 
-/// Like [`generate`], which serves the built-in dialects, for a crate that reaches `terrace::irdl` by this path.
-pub fn generate_against(irdl_path: &str, files: &[&str]) {
+fn generate_against(irdl_path: &str, files: &[&str]) {
     if let Err(message) = try_generate(irdl_path, files) {
         println!("cargo::error={message}");
     }

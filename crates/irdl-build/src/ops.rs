@@ -140,12 +140,16 @@ fn builders(out: &mut String, scope: &Scope, op: &Definition) {
     {
         let (Representation { input, encode, .. }, name) =
             (scope.representation(&property.constraint), identifier(&property.name.text));
-        emit!(builder.body, "state.properties[{}] = Some({{ let value = {name}; {encode} }});", slot(op, property));
+        emit!(
+            builder.body,
+            "state.properties_mut()[{}] = Some({{ let value = {name}; {encode} }});",
+            slot(op, property)
+        );
         builder.parameters.push((name, input));
     }
     if !op.successors.is_empty() {
         let groups = builder.groups(&op.successors, "Block", "");
-        emit!(builder.body, "state.successors = <[&[rt::Block]]>::concat(&[{groups}]).into();");
+        emit!(builder.body, "state.set_successors(<[&[rt::Block]]>::concat(&[{groups}]).into());");
     }
     let declared: String = builder.parameters.iter().map(|(name, ty)| format!("{name}: {ty}, ")).collect();
     let passed: String = builder.parameters.iter().map(|(name, _)| format!("{name}, ")).collect();

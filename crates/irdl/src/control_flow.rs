@@ -55,7 +55,7 @@ impl LoopLike for DeclaredLoop {
 
     fn bounds(&self, ir: &Ir, op: Op) -> Option<List<LoopBounds>> {
         let [lower, upper, step] = [0, 1, 2].map(|which| self.bound(ir, op, which));
-        Some(smallvec::smallvec![LoopBounds { lower: lower?.into(), upper: upper?.into(), step: step?.into() }])
+        Some(smallvec::smallvec![LoopBounds::new(lower?.into(), upper?.into(), step?.into())])
     }
 
     fn trip_count(&self, ir: &Ir, op: Op) -> Option<u64> {
@@ -132,8 +132,8 @@ impl Inliner for InlineUnlessBound {
 
     fn create_branch(&self, rw: &mut Rewriter, target: Block, operands: &[Value]) -> Option<Op> {
         let mut state = OpState::new(rw.context().op_def("cf.br")?);
-        state.operands = operands.into();
-        state.successors.push(target);
+        state.set_operands(operands.into());
+        state.successors_mut().push(target);
         Some(rw.create(&state))
     }
 }

@@ -25,7 +25,7 @@ pub fn required<T>(decoded: Option<T>, ir: &Ir, op: Op, slot: usize) -> T {
 #[cold]
 #[track_caller]
 fn malformed(ir: &Ir, op: Op, slot: usize) -> ! {
-    panic!("the property '{}' of '{}' is missing or malformed", op.def(ir).properties()[slot].name, op.name(ir))
+    panic!("the property '{}' of '{}' is missing or malformed", op.def(ir).properties()[slot].name(), op.name(ir))
 }
 
 /// A string attribute's text, with U+FFFD for what is not UTF-8.
@@ -45,8 +45,8 @@ pub fn enum_value(attribute: Attribute) -> Option<i64> {
 
 #[track_caller]
 pub fn create(rw: &mut Rewriter, state: &mut OpState, infer: bool) -> Op {
-    for _ in state.def.regions().iter().filter(|group| group.arity == Arity::One) {
-        state.regions.push(rw.create_region());
+    for _ in state.def().regions().iter().filter(|group| group.arity() == Arity::One) {
+        state.regions_mut().push(rw.create_region());
     }
     if infer { terrace_interfaces::create_inferred(rw, state) } else { rw.create(state) }
 }

@@ -397,7 +397,7 @@ fn check_block_counts(ir: &Ir, op: Op, group: usize, least: usize, most: usize) 
                 (_, 0 | 1) if most == 1 => "must not have more than one block".into(),
                 _ => format!("must have {least} blocks"),
             };
-            return Err(format!("region '{}' {problem}", groups[group].name));
+            return Err(format!("region '{}' {problem}", groups[group].name()));
         }
     }
     Ok(())

@@ -58,15 +58,15 @@ impl DeclaredTypes {
 
 impl InferType for DeclaredTypes {
     fn infer(&self, ir: &Ir, state: &OpState) -> Result<List<Type>, String> {
-        let sizes = state.def.operand_segments_slot().and_then(|slot| state.properties[slot]?.as_i32_array());
+        let sizes = state.def().operand_segments_slot().and_then(|slot| state.properties()[slot]?.as_i32_array());
         let mut slots = Slots::from_elem(None, self.signature.slots.len());
         for &input in &self.inputs {
             let slot = &self.signature.slots[input];
             slots[input] = match slot.role {
-                Role::Property(number) => state.properties[number].or(slot.default).map(Datum::from),
+                Role::Property(number) => state.properties()[number].or(slot.default).map(Datum::from),
                 Role::Operand(group) => {
                     let operands =
-                        &state.operands[Group::range(state.def.operands(), group, state.operands.len(), sizes)];
+                        &state.operands()[Group::range(state.def().operands(), group, state.operands().len(), sizes)];
                     group_datum(slot.arity, &operands.iter().map(|operand| operand.ty(ir)).collect::<List<_>>())
                 }
                 Role::Result(_) | Role::Variable => None,
@@ -104,7 +104,7 @@ impl MemoryEffects for DeclaredEffects {
                 }
             };
             for value in values {
-                effect.value = Some(value);
+                effect = effect.with_value(value);
                 effects.push(effect);
             }
         }
@@ -222,7 +222,7 @@ impl OffsetSizeAndStride for IndexLists {
                 &op.operand_group(ir, group),
             )
         });
-        Slice { offsets, sizes, strides }
+        Slice::new(offsets, sizes, strides)
     }
 }
 
@@ -328,8 +328,8 @@ impl Compiler<'_> {
             match (&argument.kind, argument.as_word()) {
                 (_, Some("Any")) if position == 0 => {}
                 _ if position == 0 => role = Some(self.signature.slots[self.slot(argument)?].role),
-                (&ExprKind::Int(stage), _) if let Ok(stage) = stage.try_into() => effect.stage = stage,
-                (_, Some(resource)) if position == 1 => effect.resource = Some(Name::new(resource)),
+                (&ExprKind::Int(stage), _) if let Ok(stage) = stage.try_into() => effect = effect.with_stage(stage),
+                (_, Some(resource)) if position == 1 => effect = effect.with_resource(Some(Name::new(resource))),
                 _ => return Err(self.scope.error(argument.position, "expected a resource, or a stage from 0 to 255")),
             }
         }

@@ -37,6 +37,7 @@ impl InstructionSet {
     }
 
     /// The 32-bit lanes of a vector register.
+    #[doc(hidden)]
     pub fn lanes(self) -> usize {
         match self {
             Self::Portable => 4,
@@ -46,6 +47,7 @@ impl InstructionSet {
     }
 
     /// The vector registers that a kernel can use.
+    #[doc(hidden)]
     pub fn registers(self) -> usize {
         match self {
             Self::Portable if cfg!(target_arch = "x86_64") => 14,

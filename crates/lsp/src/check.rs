@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrace::ir::{Context, Diagnostic, Ir, Location, Name, Op, Trait, Type, verify};
-use terrace::irdl::{IrdlFile, Natives, syntax_of};
+use terrace::irdl::{IrdlFile, Natives};
 use terrace::text::{Source, parse};
+use terrace_irdl::syntax_of;
 
 use crate::index::Index;
 use crate::recovery::{Finding, Recovery};

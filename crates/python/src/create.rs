@@ -43,19 +43,19 @@ pub(crate) fn find_op(context: &Context, name: &str) -> Fallible<&'static OpDef>
 pub(crate) struct Definition(pub(crate) &'static OpDef);
 
 fn groups(groups: &[Group]) -> Vec<(&'static str, &'static str)> {
-    let arity = |group: &Group| match group.arity {
+    let arity = |group: &Group| match group.arity() {
         Arity::One => "one",
         Arity::Optional => "optional",
         Arity::Variadic => "variadic",
     };
-    groups.iter().map(|group| (group.name.as_str(), arity(group))).collect()
+    groups.iter().map(|group| (group.name().as_str(), arity(group))).collect()
 }
 
 #[pymethods]
 impl Definition {
     #[getter]
     fn summary(&self) -> &'static str {
-        &self.0.docs().summary
+        self.0.docs().summary()
     }
 
     #[getter]
@@ -83,7 +83,7 @@ impl Definition {
     fn properties(&self) -> Vec<(&'static str, &'static str)> {
         let sizes = [self.0.operand_segments_slot(), self.0.result_segments_slot()];
         let own = self.0.properties().iter().enumerate().filter(|&(slot, _)| !sizes.contains(&Some(slot)));
-        own.map(|(_, it)| (it.name.as_str(), if it.presence == Presence::Required { "one" } else { "optional" }))
+        own.map(|(_, it)| (it.name().as_str(), if it.presence() == Presence::Required { "one" } else { "optional" }))
             .collect()
     }
 }
@@ -137,24 +137,24 @@ fn start_state(py: Python, converter: &Converter, parts: &Parts) -> Fallible<OpS
     let mut state = OpState::new(find_op(converter.context, &parts.name)?);
     let results = parts.results.iter().flatten().map(|group| converter.types(py, group));
     match results.collect::<Fallible<Vec<_>>>()? {
-        groups if groups.len() == state.def.results().len() => state.set_result_groups(&slices(&groups)),
-        groups => state.result_types = groups.concat().into(),
+        groups if groups.len() == state.def().results().len() => state.set_result_groups(&slices(&groups)),
+        groups => state.set_result_types(groups.concat().into()),
     }
     for (name, value) in &parts.attributes {
-        converter.property(state.def, name, value)?.into_iter().for_each(|value| state.set_attribute(name, value));
+        converter.property(state.def(), name, value)?.into_iter().for_each(|value| state.set_attribute(name, value));
     }
     Ok(state)
 }
 
 fn infer_results(ir: &Ir, state: &mut OpState, location: Location) -> Fallible {
     let failed = |reason: String| {
-        Diagnostic::error(location, format!("cannot infer the result types of '{}': {reason}", state.def.name()))
+        Diagnostic::error(location, format!("cannot infer the result types of '{}': {reason}", state.def().name()))
     };
-    state.result_types = match ir.context().op_interface::<dyn InferType>(state.def) {
+    state.set_result_types(match ir.context().op_interface::<dyn InferType>(state.def()) {
         Some(model) => model.infer(ir, state).map_err(failed)?,
-        None if state.def.results().iter().all(|group| group.arity != Arity::One) => return Ok(()),
+        None if state.def().results().iter().all(|group| group.arity() != Arity::One) => return Ok(()),
         None => return Err(failed("they must be given".into()).into()),
-    };
+    });
     Ok(())
 }
 
@@ -173,13 +173,14 @@ pub(crate) fn create(py: Python, place: Place, parts: Parts) -> Fallible<PyOp> {
     handle.change(|rw, block| {
         let group = |values: &Vec<PyValue>| values.iter().map(|value| handle.resolve(rw, &value.0)).collect();
         match parts.operands.iter().map(group).collect::<Fallible<Vec<Vec<_>>>>()? {
-            groups if groups.len() == state.def.operands().len() => state.set_operand_groups(&slices(&groups)),
-            groups => state.operands = groups.concat().into(),
+            groups if groups.len() == state.def().operands().len() => state.set_operand_groups(&slices(&groups)),
+            groups => state.set_operands(groups.concat().into()),
         }
-        state.successors =
-            parts.successors.iter().map(|block| handle.resolve(rw, &block.0)).collect::<Fallible<_>>()?;
-        state.regions = (0..parts.regions).map(|_| rw.create_region()).collect();
-        state.location = Some(location);
+        state.set_successors(
+            parts.successors.iter().map(|block| handle.resolve(rw, &block.0)).collect::<Fallible<_>>()?,
+        );
+        state.set_regions((0..parts.regions).map(|_| rw.create_region()).collect());
+        state.set_location(location);
         if parts.results.is_none() {
             infer_results(rw, &mut state, location)?;
         }

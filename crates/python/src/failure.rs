@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::prelude::*;
 use terrace::driver::Stop;
-use terrace::ir::{Diagnostic, Location};
-use terrace::passes::{PipelineError, panic_message};
+use terrace::ir::{Diagnostic, Location, VerifyError};
+use terrace::passes::PipelineError;
+use terrace_passes::panic_message;
 
 pub(crate) type Fallible<T = ()> = Result<T, Failure>;
 
@@ -30,6 +31,12 @@ impl From<Diagnostic> for Failure {
 impl From<Vec<Diagnostic>> for Failure {
     fn from(diagnostics: Vec<Diagnostic>) -> Self {
         Self::Diagnostics(diagnostics)
+    }
+}
+
+impl From<VerifyError> for Failure {
+    fn from(error: VerifyError) -> Self {
+        Self::Diagnostics(error.diagnostics().to_vec())
     }
 }
 

@@ -55,7 +55,7 @@ impl PyModel {
         inputs: Option<Vec<(String, Vec<i64>)>>,
         threads: Option<usize>,
     ) -> Fallible<Self> {
-        let options = CompileOptions::default().threads(thread_count(threads)?);
+        let options = CompileOptions::default().with_threads(thread_count(threads)?);
         let given = inputs.map(|all| all.iter().map(|(element, shape)| tensor_type(element, shape)).collect());
         let given: Option<Vec<_>> = given.transpose()?;
         module.survey(py, |ir, module| {

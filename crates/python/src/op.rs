@@ -253,13 +253,11 @@ impl PyOp {
             // The names of values come from all ops up to the nearest that is isolated.
             let is_isolated = |op: &Op| op.has_trait(ir, terrace::ir::Trait::IsolatedFromAbove);
             let scope = op.self_and_ancestors(ir).find(is_isolated).unwrap_or(op);
-            let options = PrintOptions {
-                generic: generic || verify(ir, scope).is_err(),
-                debuginfo,
-                local_scope: op.parent_op(ir).is_some(),
-                elide_elements_above: elide_above,
-                ..PrintOptions::default()
-            };
+            let options = PrintOptions::default()
+                .with_generic(generic || verify(ir, scope).is_err())
+                .with_debuginfo(debuginfo)
+                .with_local_scope(op.parent_op(ir).is_some())
+                .with_elide_elements_above(elide_above);
             Ok(print_to_string(ir, op, &options).trim_end().to_owned())
         })
     }
@@ -267,7 +265,7 @@ impl PyOp {
     /// Its bytecode, in the given version of the format or else the newest. It must be valid.
     #[pyo3(signature = (*, version = None))]
     fn to_bytecode<'py>(&self, py: Python<'py>, version: Option<u64>) -> Fallible<Bound<'py, PyBytes>> {
-        let options = WriteOptions { version: version.unwrap_or(NEWEST_VERSION), ..WriteOptions::default() };
+        let options = WriteOptions::default().with_version(version.unwrap_or(NEWEST_VERSION));
         let bytes = self.survey(py, |ir, op| {
             verify(ir, op)?;
             Ok(encode(ir, op, &options)?.to_vec())

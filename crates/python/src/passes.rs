@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use terrace::attribute_rules::{AttributeRule, Inheritance};
-use terrace::interfaces::Pattern;
 use terrace::ir::{Name, verify};
+use terrace::passes::Pattern;
 use terrace::passes::{Instrumentation, PassManager, Pipeline, Proceed};
 use terrace::prelude::*;
 
@@ -66,8 +66,9 @@ impl Callback {
     /// As an attribute rule.
     fn convert(&self, ir: &Ir, question: &Inheritance) -> Option<Attribute> {
         let call = |py: Python| {
-            let value = PyAttribute::owned_by(ir.blobs(), question.value);
-            let answer = self.function.bind(py).call1((value, self.op(question.old), self.op(question.new)))?;
+            let value = PyAttribute::owned_by(ir.blobs(), question.value());
+            let answer =
+                self.function.bind(py).call1((value, self.op(question.old_op()), self.op(question.new_op())))?;
             (!answer.is_none()).then(|| converting(&self.store, |converter| converter.attribute(&answer))).transpose()
         };
         self.store.show(ir, || self.raised.catch(call))?
@@ -168,12 +169,12 @@ pub(crate) fn apply_patterns(root: &Handle<Op>, patterns: Vec<PyPattern>, folds:
         let pattern = Pattern::new(lasting(&name), kind.map(|def| def.name()), move |op, rw| callback.rewrite(op, rw));
         set.push(pattern).with_benefit(benefit);
     }
-    let config = GreedyConfig { folds, ..GreedyConfig::canonicalization() };
+    let config = GreedyConfig::canonicalization().with_folds(folds);
     raised.or(root.store.rewrite(|rw| {
         let op = root.get(rw)?;
         verify(rw, op)?;
         let outcome = apply_patterns_greedily(rw, op, &FrozenPatterns::new(&set), &config)?;
         verify(rw, op)?;
-        Ok(outcome.changed)
+        Ok(outcome.changed())
     }))
 }

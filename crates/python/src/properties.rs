@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyString};
 use terrace::ir::{Attribute, Context, Name, OpDef, Type};
-use terrace::irdl::syntax_of;
+use terrace_irdl::syntax_of;
 use terrace_irdl_syntax::{Dialect, Enum, Expr};
 
 use crate::attributes::{Converter, PyAttribute, TypeLike};

@@ -38,6 +38,7 @@ impl NumberKind {
     }
 
     /// Prints the number at the start of `bytes`. Floats get six significant digits, as from C's `%g`.
+    #[doc(hidden)]
     pub fn print(self, bytes: &[u8], out: &mut dyn Write) -> io::Result<()> {
         let bytes = &bytes[..self.size()];
         match self {

@@ -5,23 +5,27 @@ use std::io::{self, Write};
 use terrace_numeric::{ApInt, FloatFormat};
 
 use crate::tensor::byte_count;
-use crate::{Layout, NumberKind, Tensor, element_name};
+use crate::{Layout, NumberKind, Tensor, TensorError, element_name};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// The data starts at a multiple of this.
 const HEADER_ALIGNMENT: usize = 64;
 
-/// Reads a file of version 1, 2 or 3. If it holds what [`write`] makes of `expected` numbers, it is read as those.
-pub fn read(file: &[u8], expected: Option<NumberKind>) -> Result<Tensor<'static>, String> {
-    let (header, data) = split(file)?;
-    let header = Header::parse(header).ok_or("its header is not that of a plain array")?;
+/// Reads a file of version 1, 2 or 3. If it holds what [`write()`] makes of `expected` numbers, it is read as those.
+pub fn read(file: &[u8], expected: Option<NumberKind>) -> Result<Tensor<'static>, TensorError> {
+    let (header, data) = split(file).map_err(TensorError)?;
+    let header = Header::parse(header).ok_or_else(|| TensorError("its header is not that of a plain array".into()))?;
     let code = header.descriptor.trim_start_matches(['<', '>', '|', '=']);
     let element = expected.filter(|&expected| type_code(expected).is_some_and(|own| own == code));
     let unknown = || format!("its elements have the type '{}', which is not a known number", header.descriptor);
-    let element = element.or_else(|| element_of(code)).ok_or_else(unknown)?;
+    let element = element.or_else(|| element_of(code)).ok_or_else(unknown).map_err(TensorError)?;
     let size = byte_count(element, &header.shape)?;
     if size != data.len() {
-        return Err(format!("its shape {:?} calls for {size} bytes of data, but it has {}", header.shape, data.len()));
+        return Err(TensorError(format!(
+            "its shape {:?} calls for {size} bytes of data, but it has {}",
+            header.shape,
+            data.len()
+        )));
     }
     Tensor::filled(element, &header.shape, |bytes| {
         if header.is_column_major {

@@ -5,10 +5,22 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use terrace_numeric::FloatFormat;
 
-use crate::{Buffer, Extents, Layout, NumberKind};
+use crate::{Buffer, Element, Extents, Layout, NumberKind};
 
 /// A cache line, and the widest vector.
 const ALIGNMENT: usize = 64;
+
+/// Why a [`Tensor`] cannot be made or read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TensorError(pub(crate) String);
+
+impl fmt::Display for TensorError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for TensorError {}
 
 enum Storage<'a> {
     Borrowed(&'a [u8]),
@@ -26,17 +38,26 @@ pub struct Tensor<'a> {
 
 impl<'a> Tensor<'a> {
     /// A tensor of `bytes`, which are not copied and need no alignment.
-    pub fn borrowed(element: NumberKind, shape: &[i64], bytes: &'a [u8]) -> Result<Self, String> {
+    pub fn borrowed(element: NumberKind, shape: &[i64], bytes: &'a [u8]) -> Result<Self, TensorError> {
         let size = byte_count(element, shape)?;
         if size != bytes.len() {
-            return Err(format!("'{}' takes {size} bytes, but there are {}", name(element, shape), bytes.len()));
+            return Err(TensorError(format!(
+                "'{}' takes {size} bytes, but there are {}",
+                name(element, shape),
+                bytes.len()
+            )));
         }
         Ok(Self { element, shape: shape.into(), storage: Storage::Borrowed(bytes) })
     }
 
+    /// A tensor of `numbers`, which are not copied.
+    pub fn from_slice<T: Element>(shape: &[i64], numbers: &'a [T]) -> Result<Self, TensorError> {
+        Self::borrowed(T::KIND, shape, bytemuck::cast_slice(numbers))
+    }
+
     /// A tensor of zeros, aligned to 64 bytes.
-    pub fn zeros(element: NumberKind, shape: &[i64]) -> Result<Self, String> {
-        let buffer = Buffer::zeroed(byte_count(element, shape)?, ALIGNMENT)?;
+    pub fn zeros(element: NumberKind, shape: &[i64]) -> Result<Self, TensorError> {
+        let buffer = Buffer::zeroed(byte_count(element, shape)?, ALIGNMENT).map_err(TensorError)?;
         Ok(Self { element, shape: shape.into(), storage: Storage::Owned(buffer) })
     }
 
@@ -63,6 +84,15 @@ impl<'a> Tensor<'a> {
         }
     }
 
+    /// All its numbers, if they are `T`s. Borrowed bytes must be aligned for that.
+    pub fn as_slice<T: Element>(&self) -> Result<&[T], TensorError> {
+        if self.element != T::KIND {
+            return Err(TensorError(format!("'{}' does not hold '{}'", self.ty(), element_name(T::KIND))));
+        }
+        let misaligned = |_| TensorError(format!("the bytes of '{}' are not aligned", self.ty()));
+        if self.bytes().is_empty() { Ok(&[]) } else { bytemuck::try_cast_slice(self.bytes()).map_err(misaligned) }
+    }
+
     /// All its numbers, for changing, unless they are borrowed.
     pub fn bytes_mut(&mut self) -> Option<&mut [u8]> {
         match &mut self.storage {
@@ -77,12 +107,12 @@ impl<'a> Tensor<'a> {
     }
 
     /// A copy that owns its bytes.
-    pub fn to_owned(&self) -> Result<Tensor<'static>, String> {
+    pub fn to_owned(&self) -> Result<Tensor<'static>, TensorError> {
         Tensor::filled(self.element, &self.shape, |bytes| bytes.copy_from_slice(self.bytes()))
     }
 
     /// A tensor of the bytes that `fill` writes over zeros.
-    pub fn filled(element: NumberKind, shape: &[i64], fill: impl FnOnce(&mut [u8])) -> Result<Self, String> {
+    pub fn filled(element: NumberKind, shape: &[i64], fill: impl FnOnce(&mut [u8])) -> Result<Self, TensorError> {
         let mut tensor = Self::zeros(element, shape)?;
         fill(tensor.bytes_mut().expect("a new tensor owns its bytes"));
         Ok(tensor)
@@ -101,9 +131,9 @@ impl fmt::Debug for Tensor<'_> {
     }
 }
 
-pub(crate) fn byte_count(element: NumberKind, shape: &[i64]) -> Result<usize, String> {
+pub(crate) fn byte_count(element: NumberKind, shape: &[i64]) -> Result<usize, TensorError> {
     let size = Layout::row_major(shape).element_count().and_then(|count| count.checked_mul(element.size()));
-    size.ok_or_else(|| format!("there can be no tensor of the shape {shape:?}"))
+    size.ok_or_else(|| TensorError(format!("there can be no tensor of the shape {shape:?}")))
 }
 
 /// The tensors that a program takes or gives in one place. It prints as `2x?xf32`.
@@ -139,6 +169,7 @@ impl TensorType {
     }
 
     /// Checks that there is a tensor of each of `types`. The error is worded to follow the name of a function.
+    #[doc(hidden)]
     pub fn check_all(types: &[Self], tensors: &[Tensor]) -> Result<(), String> {
         if types.len() != tensors.len() {
             let list = types.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");

@@ -89,8 +89,7 @@ impl Case {
     fn load(&self, context: &Arc<Context>) -> Result<(Ir, Op), String> {
         let mut ir = Ir::new(context.clone());
         let module = parse(&mut ir, Source::new(&self.text(), &format!("{}.mlir", self.seed)));
-        let verified =
-            module.and_then(|module| verify(&ir, module).map(|()| module).map_err(|mut errors| errors.remove(0)));
+        let verified = module.and_then(|module| verify(&ir, module).map(|()| module).map_err(Diagnostic::from));
         verified.map(|module| (ir, module)).map_err(|error| format!("the program is invalid: {error}"))
     }
 
@@ -122,12 +121,11 @@ impl Case {
     }
 
     fn validate(&self, ir: &mut Ir, module: Op, registry: &PassRegistry) -> Result<Coverage, String> {
-        let (mut pipeline, mut settings, mut manager) =
-            (Pipeline::new("builtin.module"), Settings::default(), PassManager::new());
+        let (mut pipeline, mut manager) = (Pipeline::new("builtin.module"), PassManager::new());
         for (name, options) in &self.passes {
             pipeline.add_by_name(name, options, registry).map_err(|error| error.to_string())?;
         }
-        (settings.samples, settings.seed, settings.exhaustive_bits) = (SAMPLES, self.seed, 0);
+        let settings = Settings::default().with_samples(SAMPLES).with_seed(self.seed).with_exhaustive_bits(0);
         let validator = ValidatePasses::new(settings);
         manager.instrument(validator.clone());
         let error = manager.run(&pipeline, ir, module).err().map(|error| describe(&error));

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use check::{Case, Coverage};
 use terrace::driver::{CommandLine, Stop, print_to_stderr, print_to_stdout, run_command};
-use terrace::passes::panic_message;
+use terrace_passes::panic_message;
 
 const USAGE: &str = "Checks random pipelines and compiled code against the interpreter, on random programs.
 

@@ -25,7 +25,10 @@ pub fn default_context() -> Context {
     }
     terrace_dialects_bufferization::attach_models(&mut context);
     terrace_tiling::attach_models(&mut context);
-    context.attach::<dyn OpBytecode>("affine.linearize_index", &InlineProperties(&[("disjoint", Inline::Flag)]));
+    context.attach::<dyn OpBytecode>(
+        "affine.linearize_index",
+        &const { InlineProperties::new(&[("disjoint", Inline::Flag)]) },
+    );
     context
 }
 

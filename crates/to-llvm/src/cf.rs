@@ -19,11 +19,12 @@ pub fn populate(patterns: &mut Patterns) {
 /// The branches of both dialects have the same operands and attributes. The successors' arguments are converted too.
 fn branch(op: Op, mnemonic: &str, operands: &[Value], b: &mut Emitter) -> Converted {
     let mut state = OpState::new(llvm::definition(mnemonic));
-    (state.operands, state.successors) = (operands.into(), op.successors(b));
+    state.set_operands(operands.into());
+    state.set_successors(op.successors(b));
     for (name, value) in op.attributes(b) {
         let name = if name == "llvm.loop_annotation" { "loop_annotation" } else { name.as_str() };
         let is_void = name == "branch_weights" && value.as_i32_array().is_some_and(<[i32]>::is_empty);
-        if state.def.property_slot(name).is_some() && !is_void {
+        if state.def().property_slot(name).is_some() && !is_void {
             state.set_attribute(name, value);
         }
     }
@@ -32,7 +33,7 @@ fn branch(op: Op, mnemonic: &str, operands: &[Value], b: &mut Emitter) -> Conver
         state.set_attribute("case_values", signless.into());
     }
     let branch = b.create(&state);
-    state.successors.iter().for_each(|&block| b.convert_arguments(block, |_| true));
+    state.successors().iter().for_each(|&block| b.convert_arguments(block, |_| true));
     Ok(b.replace(op, branch))
 }
 

@@ -53,8 +53,8 @@ impl<'r, 'a, 'ir> Emitter<'r, 'a, 'ir> {
         attributes: &[(&str, Attribute)],
     ) -> Op {
         let mut state = OpState::new(llvm::definition(mnemonic));
-        state.operands = operands.into();
-        state.result_types.extend(result.into());
+        state.set_operands(operands.into());
+        state.result_types_mut().extend(result.into());
         attributes.iter().for_each(|&(name, value)| state.set_attribute(name, value));
         self.rw.create(&state)
     }

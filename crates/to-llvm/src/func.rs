@@ -102,7 +102,7 @@ fn function(op: func::Func, _: &[Value], b: &mut Emitter) -> Converted {
     }
 
     let mut state = llvm::Func::state(op.sym_name(b), ty);
-    state.regions.push(b.create_region());
+    state.regions_mut().push(b.create_region());
     for (name, value) in op.attributes(b) {
         match name.as_str() {
             "function_type" | VARIADIC => {}

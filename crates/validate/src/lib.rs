@@ -23,22 +23,71 @@ pub type Lowering = Arc<dyn Fn(&mut Ir, Op) -> Result<(), Diagnostic> + Send + S
 
 /// How hard functions are checked, and what counts as the same result.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Settings {
+    pub(crate) seed: u64,
+    pub(crate) samples: usize,
+    pub(crate) exhaustive_bits: u32,
+    pub(crate) tolerance: f64,
+    pub(crate) aliases_buffers: bool,
+    pub(crate) max_steps: u64,
+    pub(crate) lowering: Option<Lowering>,
+}
+
+impl Settings {
     /// Picks the inputs.
-    pub seed: u64,
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// With another [`seed`](Self::seed).
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     /// How many inputs a function is run on, unless it is run on all. Large arguments get fewer.
-    pub samples: usize,
+    pub fn samples(&self) -> usize {
+        self.samples
+    }
+
+    /// With another [`samples`](Self::samples).
+    pub fn with_samples(self, samples: usize) -> Self {
+        Self { samples, ..self }
+    }
+
     /// A function whose arguments have at most this many bits in all is run on every input.
-    pub exhaustive_bits: u32,
+    pub fn exhaustive_bits(&self) -> u32 {
+        self.exhaustive_bits
+    }
+
+    /// With another [`exhaustive_bits`](Self::exhaustive_bits).
+    pub fn with_exhaustive_bits(self, exhaustive_bits: u32) -> Self {
+        Self { exhaustive_bits, ..self }
+    }
+
     /// By how much two floats may differ, relative to the larger of them and 1.
-    pub tolerance: f64,
+    pub fn with_tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
+    }
+
     /// Whether one buffer may be passed for several arguments.
-    pub aliases_buffers: bool,
+    pub fn with_aliases_buffers(self, aliases_buffers: bool) -> Self {
+        Self { aliases_buffers, ..self }
+    }
+
     /// How many ops the old function may run on one input.
-    pub max_steps: u64,
+    pub fn max_steps(&self) -> u64 {
+        self.max_steps
+    }
+
+    /// With another [`max_steps`](Self::max_steps).
+    pub fn with_max_steps(self, max_steps: u64) -> Self {
+        Self { max_steps, ..self }
+    }
+
     /// What both programs go through before they run.
-    pub lowering: Option<Lowering>,
+    pub fn with_lowering(self, lowering: impl Into<Option<Lowering>>) -> Self {
+        Self { lowering: lowering.into(), ..self }
+    }
 }
 
 impl Default for Settings {

@@ -41,7 +41,7 @@ impl Program<'_> {
         let root = match reached.filter(|_| self.root.has_trait(self.ir, Trait::NoTerminator)) {
             Some(reached) => {
                 let mut state = terrace_ir::OpState::like(self.ir, self.root);
-                state.regions.push(rw.create_region());
+                state.regions_mut().push(rw.create_region());
                 let root = rw.create(&state);
                 let body = rw.append_block(root.region(&rw, 0), &[]);
                 rw.position_at_end(body);
@@ -112,6 +112,6 @@ impl Program<'_> {
     }
 
     pub fn text(self, op: Op) -> String {
-        print_to_string(self.ir, op, &PrintOptions { generic: true, local_scope: true, ..PrintOptions::default() })
+        print_to_string(self.ir, op, &PrintOptions::default().with_generic(true).with_local_scope(true))
     }
 }

@@ -38,6 +38,7 @@ impl<'a> IrdlFile<'a> {
     }
 
     /// The definitions in the concise language's terms, as they are written.
+    #[doc(hidden)]
     pub fn to_syntax(self, context: &Context) -> Result<Vec<Dialect>> {
         if is_concise(self.text) {
             return parse_dialects(self.name, self.text);
@@ -88,7 +89,7 @@ impl<'a> IrdlFile<'a> {
     }
 
     fn finished(self, ir: &mut Ir, module: Op) -> Result<Op> {
-        verify(ir, module).map_err(|mut errors| errors.remove(0))?;
+        verify(ir, module)?;
         if self.optimizes {
             optimize(&mut Rewriter::new(ir), module);
         }
@@ -98,7 +99,7 @@ impl<'a> IrdlFile<'a> {
 
 /// Adds the dialects that the `irdl.dialect` ops in `root` define to `context`, and returns them.
 pub fn load_from_ir(context: &mut Context, ir: &Ir, root: Op, natives: Natives) -> Result<Vec<&'static DialectDef>> {
-    verify(ir, root).map_err(|mut errors| errors.remove(0))?;
+    verify(ir, root)?;
     let file = root.location(ir).file_position().map_or(Name::new("irdl"), |position| position.0);
     register(context, file, raise_all(ir, root)?, natives, Scrutiny::Basic)
 }

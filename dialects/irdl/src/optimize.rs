@@ -124,7 +124,7 @@ fn distribute(rw: &mut Rewriter, op: Op) -> Option<Rewritten> {
     }
     let create = |parameters: &List<Value>| {
         let mut state = OpState::like(rw, op);
-        state.operands = parameters.clone();
+        state.set_operands(parameters.clone());
         state.set_attribute(irdl::STATELESS, Attribute::unit());
         rw.create(&state).result(rw, 0)
     };

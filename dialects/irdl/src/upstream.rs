@@ -203,7 +203,8 @@ impl Restriction<'_, '_> {
             return;
         }
         let mut state = OpState::new(if base.is_some() { irdl::Base::definition() } else { irdl::Any::definition() });
-        (state.result_types, state.discardable) = (op.result_types(ir), op.discardable_if_any(ir));
+        state.set_result_types(op.result_types(ir));
+        state.set_discardable(op.discardable_if_any(ir));
         base.into_iter().for_each(|base| state.set_attribute("base_name", Attribute::string(base)));
         let weaker = self.rw.create(&state);
         self.rw.replace(op, weaker);

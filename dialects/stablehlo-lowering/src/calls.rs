@@ -56,10 +56,11 @@ fn replace_if_valid(rw: &mut Rewriter, op: Op, created: &[Op], results: &[Value]
 fn restore_chlo(rw: &mut Rewriter, op: Op, name: &str, attributes: &str) -> Option<()> {
     let is_known = name == "chlo.top_k" || (name.starts_with("chlo.") && functions::find(name).is_some());
     let mut state = OpState::new(rw.context().op_def(name).filter(|_| is_known)?);
-    (state.operands, state.result_types) = (op.operands(rw), op.result_types(rw));
+    state.set_operands(op.operands(rw));
+    state.set_result_types(op.result_types(rw));
     for &(key, value) in dictionary(rw, op, attributes).entries() {
-        match state.def.property_slot(key.as_str()) {
-            Some(slot) => state.properties[slot] = Some(value),
+        match state.def().property_slot(key.as_str()) {
+            Some(slot) => state.properties_mut()[slot] = Some(value),
             None => (key.as_str() == "largest" && value.as_bool() == Some(true)).then_some(())?,
         }
     }

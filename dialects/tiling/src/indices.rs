@@ -44,7 +44,7 @@ pub(crate) fn max(rw: &mut Rewriter, a: Folded, b: Folded) -> Folded {
 /// The least constant that `formula` is known not to exceed.
 pub(crate) fn upper_bound(ir: &Ir, formula: impl Into<Formula>) -> Option<i64> {
     // Every index and every size is within the range of its type, which says nothing.
-    BoundsAnalysis::new().interval(ir, formula).max.filter(|&bound| bound < 1 << 48)
+    BoundsAnalysis::new().interval(ir, formula).max().filter(|&bound| bound < 1 << 48)
 }
 
 /// Whether `size` is known to be that of a dimension of `shaped`.
@@ -80,7 +80,8 @@ fn divisor_within(ir: &Ir, index: Folded, depth: usize) -> u64 {
         let position = model.induction_variables(ir, looping).iter().position(|&counter| counter == value)?;
         Some(model.bounds(ir, looping)?[position])
     };
-    bounds().map_or(1, |bounds| gcd(divisor_within(ir, bounds.lower, depth), divisor_within(ir, bounds.step, depth)))
+    bounds()
+        .map_or(1, |bounds| gcd(divisor_within(ir, bounds.lower(), depth), divisor_within(ir, bounds.step(), depth)))
 }
 
 fn gcd(a: u64, b: u64) -> u64 {

@@ -44,7 +44,7 @@ impl Tile {
 
     /// The same box, with strides of 1.
     pub fn to_slice(&self) -> Slice {
-        Slice { offsets: self.offsets.clone(), ..shaped::whole_slice(&self.sizes) }
+        shaped::whole_slice(&self.sizes).with_offsets(self.offsets.clone())
     }
 
     /// Creates the `tensor.extract_slice` or the `memref.subview` of this box of `whole`, which `user` works on.

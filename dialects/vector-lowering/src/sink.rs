@@ -25,8 +25,8 @@ pub(crate) fn elementwise_type(ir: &Ir, op: Op) -> Option<Type> {
 /// `op` on other operands, with a result in the shape of `like`.
 pub(crate) fn elementwise_on(rw: &mut Rewriter, op: Op, operands: List<Value>, like: Type) -> Value {
     let (mut state, element) = (OpState::like(rw, op), op.result(rw, 0).ty(rw).element_or_self());
-    state.operands = operands;
-    state.result_types[0] = if like.is_vector() { vector_type(&dims(like), element) } else { element };
+    state.set_operands(operands);
+    state.result_types_mut()[0] = if like.is_vector() { vector_type(&dims(like), element) } else { element };
     rw.create(&state).result(rw, 0)
 }
 

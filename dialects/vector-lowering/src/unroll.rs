@@ -45,10 +45,10 @@ fn unroll(
     let mut results: List<Value> = op.result_types(rw).into_iter().map(|ty| start(rw, ty)).collect();
     for row in 0..count {
         let mut state = OpState::like(rw, op);
-        for operand in state.operands.iter_mut() {
+        for operand in state.operands_mut().iter_mut() {
             *operand = if operand.ty(rw).is_vector() { extract(rw, *operand, &[row]) } else { *operand };
         }
-        state.result_types.iter_mut().filter(|ty| ty.is_vector()).for_each(|ty| *ty = part_type(*ty, 1));
+        state.result_types_mut().iter_mut().filter(|ty| ty.is_vector()).for_each(|ty| *ty = part_type(*ty, 1));
         adjust(rw, &mut state, row, &results);
         let parts = rw.create(&state).results(rw);
         for (result, part) in results.iter_mut().zip(parts) {
@@ -65,7 +65,7 @@ fn unroll_lanewise(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let is_scatter = op.is::<Scatter>(rw);
     // A scatter into a tensor goes on with the result of the row before.
     let chain = |_: &mut Rewriter, state: &mut OpState, _, results: &[Value]| {
-        results.iter().filter(|_| is_scatter).for_each(|&tensor| state.operands[0] = tensor);
+        results.iter().filter(|_| is_scatter).for_each(|&tensor| state.operands_mut()[0] = tensor);
     };
     (by_rows || is_elementwise || is_scatter).then(|| unroll(op, rw, chain))?
 }
@@ -79,16 +79,16 @@ fn unroll_access(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let dim =
         rank_of(rw, base).checked_sub(rank_of(rw, vector)).filter(|_| !base.ty(rw).element_or_self().is_vector())?;
     unroll(op, rw, |rw, state, row, _| {
-        let (index, offset) = (&mut state.operands[first + 1 + dim], arith::constant_index(rw, row));
+        let (index, offset) = (&mut state.operands_mut()[first + 1 + dim], arith::constant_index(rw, row));
         let sum = arith::AddI::create(rw, *index, offset);
         *index = folded(rw, sum);
         // Only the first row is known to be aligned.
         state
-            .def
+            .def()
             .property_slot("alignment")
             .filter(|_| row > 0)
             .into_iter()
-            .for_each(|slot| state.properties[slot] = None);
+            .for_each(|slot| state.properties_mut()[slot] = None);
     })
 }
 

@@ -17,7 +17,7 @@ pub(crate) fn combining_kind(ir: &Ir, op: Op) -> Option<CombiningKind> {
     use CombiningKind::*;
     let [lhs, rhs] = op.operands(ir)[..] else { return None };
     let kinds = [Add, Mul, Minui, Minsi, Minnumf, Maxui, Maxsi, Maxnumf, And, Or, Xor, Minimumf, Maximumf];
-    kinds.into_iter().find(|kind| kind.state(ir, lhs, rhs).is_some_and(|state| state.def == op.def(ir)))
+    kinds.into_iter().find(|kind| kind.state(ir, lhs, rhs).is_some_and(|state| state.def() == op.def(ir)))
 }
 
 /// `value`, a number or a vector with the last of the dimensions `lanes`, repeated to all of them.
@@ -41,9 +41,9 @@ pub(crate) fn elementwise(rw: &mut Rewriter, op: Op, operands: &[Value], lanes: 
     )?;
     let (mut state, rank) = (OpState::like(rw, op), operands.iter().map(|&operand| rank_of(rw, operand)).max());
     let lanes = &lanes[lanes.len() - rank.unwrap_or(0)..];
-    state.operands = operands.iter().map(|&operand| widen(rw, operand, lanes)).collect();
+    state.set_operands(operands.iter().map(|&operand| widen(rw, operand, lanes)).collect());
     if !lanes.is_empty() {
-        state.result_types.iter_mut().for_each(|ty| *ty = vector_type(lanes, *ty));
+        state.result_types_mut().iter_mut().for_each(|ty| *ty = vector_type(lanes, *ty));
     }
     Ok(rw.create(&state).results(rw))
 }

@@ -106,11 +106,11 @@ pub(crate) fn build_relayout(rw: &mut Rewriter, op: Op, relayout: Relayout, size
 /// The window on the part of its destination that `op` replaces, if its strides are 1.
 pub(crate) fn insertion_window(rw: &mut Rewriter, op: tensor::InsertSlice) -> Option<Window> {
     let (slice, dropped) = (slice_of(rw, op), op.dropped_dims(rw));
-    all_equal(rw, &slice.strides, 1).then_some(())?;
+    all_equal(rw, slice.strides(), 1).then_some(())?;
     let map =
         AffineMap::projection(dropped.len() as u32, (0..dropped.len() as u32).filter(|&dim| !dropped[dim as usize]));
     let in_bounds = List::from_elem(true, map.result_count());
-    Some(Window { base: op.dest(rw), indices: index_values(rw, &slice.offsets), map, in_bounds, mask: None })
+    Some(Window { base: op.dest(rw), indices: index_values(rw, slice.offsets()), map, in_bounds, mask: None })
 }
 
 pub(crate) fn build_insertion(rw: &mut Rewriter, op: tensor::InsertSlice, sizes: &[Dim]) -> Attempt<List<Value>> {

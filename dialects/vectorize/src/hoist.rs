@@ -72,7 +72,7 @@ fn runs_at_least_once(rw: &mut Rewriter, looping: Op, model: &dyn LoopLike) -> b
     let bounds = model.bounds(rw, looping).filter(|_| !model.has_unsigned_bounds(rw, looping));
     model.trip_count(rw, looping).is_some_and(|count| count > 0)
         || bounds.is_some_and(|bounds| {
-            BoundsAnalysis::ask(rw, |facts, ir| facts.proves(ir, bounds[0].lower, Relation::Less, bounds[0].upper))
+            BoundsAnalysis::ask(rw, |facts, ir| facts.proves(ir, bounds[0].lower(), Relation::Less, bounds[0].upper()))
         })
 }
 

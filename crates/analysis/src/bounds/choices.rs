@@ -24,10 +24,10 @@ impl Recorder<'_> {
         let ir = self.ir;
         has_only_known_exits(ir, op).then_some(())?;
         let mut alternatives = List::new();
-        for edge in region_edges(ir, op, model).into_iter().filter(|edge| edge.target == RegionPoint::Parent) {
-            let position = edge.inputs.iter().position(|&input| input == result)?;
-            alternatives.push(edge.source.operand(ir, edge.operands.clone().nth(position)?));
-            self.reads(edge.source);
+        for edge in region_edges(ir, op, model).into_iter().filter(|edge| edge.target() == RegionPoint::Parent) {
+            let position = edge.inputs().iter().position(|&input| input == result)?;
+            alternatives.push(edge.source().operand(ir, edge.operands().clone().nth(position)?));
+            self.reads(edge.source());
         }
         self.state_one_of(op, &alternatives);
         Some(())

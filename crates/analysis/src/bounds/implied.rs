@@ -53,7 +53,7 @@ impl Recorder<'_> {
                 let size = self.size(shaped, dimension);
                 self.state(Equal, size);
             }
-            None => self.record.limits.min = Some(0),
+            None => self.record.limits = self.record.limits.with_min(Some(0)),
         }
     }
 
@@ -64,7 +64,7 @@ impl Recorder<'_> {
         let ranges = model.result_ranges(ir, op, &operands);
         if let Some(range) = ranges.get(result.position(ir)).filter(|range| range.width() == width) {
             let [min, max] = range.bounds(Signed).each_ref().map(ApInt::to_i64);
-            let limits = Interval { min: min.filter(|&min| min > i64::MIN), max: max.filter(|&max| max < i64::MAX) };
+            let limits = Interval::new(min.filter(|&min| min > i64::MIN), max.filter(|&max| max < i64::MAX));
             self.record.limits = self.record.limits.intersection(limits);
         }
     }
@@ -72,8 +72,8 @@ impl Recorder<'_> {
     fn range_of(&mut self, value: Value) -> IntRange {
         let Some(width) = integer_width(self.ir, value) else { return IntRange::of_type(value.ty(self.ir)) };
         let expr = self.value(value);
-        match self.interval(expr).intersection(Interval::signed(width)) {
-            Interval { min: Some(min), max: Some(max) } if min <= max => {
+        match self.interval(expr).intersection(Interval::signed(width)).parts() {
+            [Some(min), Some(max)] if min <= max => {
                 IntRange::between(Signed, ApInt::from_i64(width, min), ApInt::from_i64(width, max))
             }
             _ => IntRange::full(width),
@@ -100,14 +100,14 @@ impl Recorder<'_> {
     }
 
     fn describe_counter(&mut self, counter: Value, bounds: LoopBounds, is_unsigned: bool) -> Option<()> {
-        let [lower, upper, step] = [bounds.lower, bounds.upper, bounds.step].map(|bound| self.folded(bound));
+        let [lower, upper, step] = [bounds.lower(), bounds.upper(), bounds.step()].map(|bound| self.folded(bound));
         let is_plain = if is_unsigned {
             [lower, upper, step].into_iter().all(|bound| self.interval(bound).is_at_least(0))
         } else {
             !self.interval(step).is_at_most(0)
         };
         is_plain.then_some(())?;
-        let greatest = Interval::signed(integer_width(self.ir, counter)?).max?;
+        let greatest = Interval::signed(integer_width(self.ir, counter)?).max()?;
         let stops_before_wrapping = counter.ty(self.ir).is_index()
             || step.as_constant() == Some(1)
             || self.interval(upper + step - 1).is_at_most(greatest);
@@ -139,8 +139,8 @@ impl Recorder<'_> {
         if let Some(amount) = growth.as_constant() {
             self.state(Equal, init + trips * amount);
         } else {
-            growth.min.into_iter().for_each(|min| self.state(AtLeast, init + trips * min));
-            growth.max.into_iter().for_each(|max| self.state(AtMost, init + trips * max));
+            growth.min().into_iter().for_each(|min| self.state(AtLeast, init + trips * min));
+            growth.max().into_iter().for_each(|max| self.state(AtMost, init + trips * max));
         }
         Some(())
     }
@@ -148,7 +148,7 @@ impl Recorder<'_> {
     fn trip_count(&mut self, model: &dyn LoopLike, op: Op) -> Option<AffineExpr> {
         let ir = self.ir;
         let symbolic = match model.bounds(ir, op).as_deref() {
-            Some(&[LoopBounds { lower, upper, step }]) => Some([lower, upper, step].map(|bound| self.folded(bound))),
+            Some([bounds]) => Some(bounds.parts().map(|bound| self.folded(bound))),
             _ => None,
         };
         let is_index = model.induction_variables(ir, op).iter().all(|counter| counter.ty(ir).is_index());

@@ -73,6 +73,7 @@ impl BoundsAnalysis {
     }
 
     /// How often a quantity has been summarized, which measures the work that queries share.
+    #[doc(hidden)]
     pub fn summaries_made(&self) -> usize {
         self.graph.summaries_made
     }

@@ -99,7 +99,7 @@ impl<'a> Recorder<'a> {
         if let Some(amount) = excess.as_constant() {
             return self.state(Relation::Equal, base + amount);
         }
-        for (relation, limit) in [(Relation::AtLeast, excess.min), (Relation::AtMost, excess.max)] {
+        for (relation, limit) in [(Relation::AtLeast, excess.min()), (Relation::AtMost, excess.max())] {
             if let Some(limit) = limit {
                 self.state(relation, base + limit);
             }

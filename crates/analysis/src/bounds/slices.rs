@@ -21,7 +21,7 @@ impl Run {
 }
 
 fn runs(slice: &Slice) -> impl Iterator<Item = Run> {
-    let entries = slice.offsets.iter().zip(&slice.sizes).zip(&slice.strides);
+    let entries = slice.offsets().iter().zip(slice.sizes()).zip(slice.strides());
     entries.map(|((&offset, &size), &stride)| Run { offset, size, stride })
 }
 
@@ -41,7 +41,7 @@ fn all_hold(answers: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
 impl BoundsAnalysis {
     /// Whether two slices of one value have equal offsets, sizes and strides, if that is known.
     pub fn are_equivalent_slices(&mut self, ir: &Ir, a: &Slice, b: &Slice) -> Option<bool> {
-        (a.sizes.len() == b.sizes.len()).then_some(())?;
+        (a.sizes().len() == b.sizes().len()).then_some(())?;
         let pairs =
             runs(a).zip(runs(b)).flat_map(|(a, b)| [(a.offset, b.offset), (a.size, b.size), (a.stride, b.stride)]);
         all_hold(pairs.map(|(a, b)| if a == b { Some(true) } else { self.compare(ir, a, Equal, b) }))
@@ -49,7 +49,7 @@ impl BoundsAnalysis {
 
     /// Whether two slices of one value share an element, if that is known.
     pub fn are_overlapping_slices(&mut self, ir: &Ir, a: &Slice, b: &Slice) -> Option<bool> {
-        (a.sizes.len() == b.sizes.len()).then_some(())?;
+        (a.sizes().len() == b.sizes().len()).then_some(())?;
         all_hold(runs(a).zip(runs(b)).map(|(a, b)| self.runs_overlap(ir, a, b)))
     }
 

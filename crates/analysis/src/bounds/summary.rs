@@ -43,14 +43,14 @@ impl Summary {
         let (mut constraints, mut exact) = (Vec::new(), None);
         for &(relation, expr) in &statements {
             let bound = graph.lower(expr, &operands);
-            let Interval { min, max } = bound.interval.intersection(graph.loose_interval(&bound.form));
+            let [min, max] = bound.interval.intersection(graph.loose_interval(&bound.form)).parts();
             if relation != Relation::AtMost {
                 constraints.push(Linear::var(id) - bound.form.clone());
-                interval = interval.intersection(Interval { min, max: None });
+                interval = interval.intersection(Interval::new(min, None));
             }
             if relation != Relation::AtLeast {
                 constraints.push(bound.form.clone() - Linear::var(id));
-                interval = interval.intersection(Interval { min: None, max });
+                interval = interval.intersection(Interval::new(None, max));
             }
             // Substitution would lose whatever else was said.
             let is_all = relation == Relation::Equal && statements.len() == 1 && limits == Interval::default();
@@ -99,7 +99,7 @@ fn inherent_limits(graph: &Graph, ir: &Ir, id: NodeId) -> Interval {
             integer_width(ir, value).filter(|&width| width < 64).map(Interval::signed).unwrap_or_default()
         }
         Some(Quantity::Size(..)) => NATURAL,
-        Some(Quantity::VectorScale) => graph.vector_scale.intersection(Interval { min: Some(1), max: None }),
-        None => Interval::default(),
+        Some(Quantity::VectorScale) => graph.vector_scale.intersection(Interval::new(Some(1), None)),
+        _ => Interval::default(),
     }
 }

@@ -73,8 +73,8 @@ impl BoundsAnalysis {
         spelled.or_else(|| {
             let interval = self.graph.tight_interval(&lowered);
             let constant = match side {
-                Side::Lower => interval.min,
-                Side::Upper => interval.max,
+                Side::Lower => interval.min(),
+                Side::Upper => interval.max(),
                 Side::Exact => interval.as_constant(),
             };
             constant.map(Formula::from)

@@ -61,8 +61,8 @@ impl System {
     }
 
     fn limit(&mut self, var: Var, interval: Interval) {
-        interval.min.into_iter().for_each(|min| self.set.add_inequality(Linear::var(var) - min));
-        interval.max.into_iter().for_each(|max| self.set.add_inequality(-Linear::var(var) + max));
+        interval.min().into_iter().for_each(|min| self.set.add_inequality(Linear::var(var) - min));
+        interval.max().into_iter().for_each(|max| self.set.add_inequality(-Linear::var(var) + max));
     }
 
     /// The nodes that it mentions, nearest first.
@@ -84,10 +84,7 @@ impl System {
     fn interval(&self) -> Interval {
         let bounds = self.bounds(&[]);
         let number = |bound: &Quotient| bound.evaluate(&[]).to_i64();
-        Interval {
-            min: bounds.lower().iter().filter_map(number).max(),
-            max: bounds.upper().iter().filter_map(number).min(),
-        }
+        Interval::new(bounds.lower().iter().filter_map(number).max(), bounds.upper().iter().filter_map(number).min())
     }
 }
 
@@ -108,11 +105,11 @@ impl Graph {
     /// Whether `lowered` is known to stand in `relation` to zero.
     pub fn proves(&self, lowered: &Lowered, relation: Relation) -> bool {
         let wanted = match relation {
-            Relation::Less => Interval { min: None, max: Some(-1) },
-            Relation::AtMost => Interval { min: None, max: Some(0) },
+            Relation::Less => Interval::new(None, Some(-1)),
+            Relation::AtMost => Interval::new(None, Some(0)),
             Relation::Equal => Interval::between(0, 0),
-            Relation::AtLeast => Interval { min: Some(0), max: None },
-            Relation::Greater => Interval { min: Some(1), max: None },
+            Relation::AtLeast => Interval::new(Some(0), None),
+            Relation::Greater => Interval::new(Some(1), None),
         };
         let loose = lowered.interval.intersection(self.loose_interval(&lowered.form));
         if loose.intersection(wanted) == loose {
@@ -123,7 +120,7 @@ impl Graph {
         }
         let mut system = System::new(self, &lowered.form, &[]);
         system.limit(0, loose);
-        let goals = [wanted.min.map(|min| Linear::var(0) - min), wanted.max.map(|max| -Linear::var(0) + max)];
+        let goals = [wanted.min().map(|min| Linear::var(0) - min), wanted.max().map(|max| -Linear::var(0) + max)];
         goals.iter().flatten().all(|goal| system.set.implies(goal, &mut budget()) == Ok(true))
     }
 

@@ -34,7 +34,7 @@ impl Graph {
 
     /// The limits of `form` if its atoms had nothing to do with each other.
     pub fn loose_interval(&self, form: &Linear) -> Interval {
-        let point = |number: &Int| Interval { min: number.to_i64(), max: number.to_i64() };
+        let point = |number: &Int| Interval::new(number.to_i64(), number.to_i64());
         let terms =
             form.terms().iter().map(|(atom, factor)| intervals::product(self.node_interval(*atom), point(factor)));
         terms.fold(point(form.constant()), intervals::sum)
@@ -133,8 +133,8 @@ fn operation_constraints(
     if op == AffineOp::Mul {
         for (factor, range, other) in [(lhs, a, b), (rhs, b, a)] {
             if range.is_at_least(0) {
-                constraints.extend(other.min.map(|min| result.clone() - factor.clone() * min));
-                constraints.extend(other.max.map(|max| factor.clone() * max - result.clone()));
+                constraints.extend(other.min().map(|min| result.clone() - factor.clone() * min));
+                constraints.extend(other.max().map(|max| factor.clone() * max - result.clone()));
             }
         }
     } else if !b.is_at_least(1) {

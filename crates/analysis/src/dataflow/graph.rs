@@ -29,6 +29,7 @@ impl Target {
 
 /// Why control passes along an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum EdgeKind {
     /// A terminator goes to its successor of this number.
     Successor(usize),

@@ -71,57 +71,67 @@ pub struct AttrPrinter<'a> {
 
 impl<'a> AttrPrinter<'a> {
     /// A printer with an empty buffer, no hooks and no sink.
+    #[doc(hidden)]
     pub fn new(options: AttrPrintOptions) -> Self {
         Self { options, ..Self::default() }
     }
 
     /// Appends to `buffer` instead.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_buffer(self, buffer: Vec<u8>) -> Self {
         Self { buffer, ..self }
     }
 
     /// Asks `hooks` for aliases, and tells it what is printed.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_hooks(self, hooks: &'a mut dyn PrintHooks) -> Self {
         Self { hooks: Some(hooks), ..self }
     }
 
     /// Streams large constants to `sink`, along with all text before them. End with [`flush`](Self::flush).
     #[must_use]
+    #[doc(hidden)]
     pub fn with_sink(self, sink: &'a mut dyn io::Write) -> Self {
         Self { sink: Some(sink), ..self }
     }
 
     /// How it prints large constants.
+    #[doc(hidden)]
     pub fn options(&self) -> AttrPrintOptions {
         self.options
     }
 
     /// The text that has not gone to the sink.
     #[inline]
+    #[doc(hidden)]
     pub fn buffer(&self) -> &[u8] {
         &self.buffer
     }
 
     /// The text that has not gone to the sink, to append to or to clear.
     #[inline]
+    #[doc(hidden)]
     pub fn buffer_mut(&mut self) -> &mut Vec<u8> {
         &mut self.buffer
     }
 
     /// The text that has not gone to the sink.
+    #[doc(hidden)]
     pub fn into_bytes(self) -> Vec<u8> {
         self.buffer
     }
 
     /// The text that has not gone to the sink.
+    #[doc(hidden)]
     pub fn into_string(self) -> String {
         String::from_utf8(self.buffer).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
     }
 
     /// Sends the buffer to the sink, if there is one and enough has gathered.
     #[inline]
+    #[doc(hidden)]
     pub fn flush_if_full(&mut self) {
         if self.buffer.len() >= FLUSH_SIZE && self.holds == 0 {
             self.drain();
@@ -129,6 +139,7 @@ impl<'a> AttrPrinter<'a> {
     }
 
     /// Sends the buffer to the sink, if there is one, and reports the sink's first failure.
+    #[doc(hidden)]
     pub fn flush(&mut self) -> io::Result<()> {
         self.drain();
         self.error.take().map_or(Ok(()), Err)
@@ -155,6 +166,7 @@ impl<'a> AttrPrinter<'a> {
     }
 
     /// Prints an item in full, as in the definition of its alias. Its parts may still print as aliases.
+    #[doc(hidden)]
     pub fn alias_definition(&mut self, item: Child) {
         match item {
             Child::Type(ty) => self.spell_type(ty),

@@ -40,6 +40,7 @@ impl Source {
     /// Tells `release` where each large constant is once it has been read, so that mapped pages can leave memory. They
     /// must stay readable.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_release(self, release: impl Fn(Range<usize>) + Send + Sync + 'static) -> Self {
         Self { release: Some(Box::new(release)), ..self }
     }

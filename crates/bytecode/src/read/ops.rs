@@ -145,31 +145,31 @@ impl<'a, 'ir> OpReader<'a, 'ir> {
         let name = decoder.cursor.one_of(&decoder.file.op_names, "op name")?;
         let parts = decoder.cursor.byte()?;
         let count_of = |part: u8, cursor: &mut Cursor| if parts & part == 0 { Ok(0) } else { cursor.count() };
-        reset(state, name.def, decoder.location()?);
+        state.reset(name.def, decoder.location()?);
         read_attributes(decoder, state, name, parts)?;
         for _ in 0..count_of(has::RESULTS, &mut decoder.cursor)? {
-            state.result_types.push(decoder.ty()?);
+            state.result_types_mut().push(decoder.ty()?);
         }
         let mut early = List::new();
         for position in 0..count_of(has::OPERANDS, &mut decoder.cursor)? {
-            state.operands.push(self.values.read(&mut decoder.cursor)?.unwrap_or_else(|slot| {
+            state.operands_mut().push(self.values.read(&mut decoder.cursor)?.unwrap_or_else(|slot| {
                 early.push((slot, position));
                 self.values.placeholder(&mut self.rw)
             }));
         }
         for _ in 0..count_of(has::SUCCESSORS, &mut decoder.cursor)? {
-            state.successors.push(*decoder.cursor.one_of(&self.blocks[first_block..], "block")?);
+            state.successors_mut().push(*decoder.cursor.one_of(&self.blocks[first_block..], "block")?);
         }
 
         self.rw.set_insertion_point(InsertionPoint::End(block));
         let op = self.rw.create(state);
         early.into_iter().for_each(|(slot, position)| self.values.add_early_use(slot, Use::new(op, position)));
-        for position in 0..state.result_types.len() {
+        for position in 0..state.result_types().len() {
             let result = op.result(&self.rw, position);
             self.values.define(&mut self.rw, &decoder.cursor, result)?;
         }
         if parts & has::USE_LIST_ORDERS != 0 && decoder.bytecode_version() >= since::USE_LIST_ORDERS {
-            for order in UseOrder::read_all(&mut decoder.cursor, state.result_types.len())? {
+            for order in UseOrder::read_all(&mut decoder.cursor, state.result_types().len())? {
                 self.values.add_order(op.result(&self.rw, order.position), order);
             }
         }
@@ -203,16 +203,6 @@ fn module_def(rw: &Rewriter) -> &'static OpDef {
     rw.context().op_def(NAME).unwrap_or_else(|| OpDef::unregistered(Name::new(NAME)))
 }
 
-/// Empties `state` for another op, and keeps its memory.
-fn reset(state: &mut OpState, def: &'static OpDef, location: Location) {
-    (state.def, state.location, state.discardable) = (def, Some(location), None);
-    state.operands.clear();
-    state.result_types.clear();
-    state.successors.clear();
-    state.properties.clear();
-    state.properties.resize(def.properties().len(), None);
-}
-
 fn read_attributes(decoder: &mut Decoder, state: &mut OpState, name: &OpName, parts: u8) -> Result {
     let read_dictionary = |decoder: &mut Decoder| decoder.attribute_as("a dictionary", Attribute::as_dictionary);
     let attributes = (parts & has::ATTRIBUTES != 0).then(|| read_dictionary(decoder)).transpose()?;
@@ -227,7 +217,7 @@ fn read_attributes(decoder: &mut Decoder, state: &mut OpState, name: &OpName, pa
             match (name.was_registered, name.def.is_registered()) {
                 (true, true) => name.encoding.read_properties(decoder, state)?,
                 (false, true) => set_attributes(state, read_dictionary(decoder)?),
-                (false, false) => state.properties[0] = Some(decoder.attribute()?),
+                (false, false) => state.properties_mut()[0] = Some(decoder.attribute()?),
                 (true, false) => return Err(Error::new("only its definition gives their encoding; see --irdl-file")),
             }
             Ok(())
@@ -265,7 +255,7 @@ fn read_retired(
 
 /// Makes properties of the entries that the op's definition knows, and discardable attributes of the others.
 fn set_attributes(state: &mut OpState, attributes: Dictionary) {
-    let (def, mut has_properties) = (state.def, false);
+    let (def, mut has_properties) = (state.def(), false);
     let slot_of = |name: &str| match name {
         _ if !def.is_registered() => None,
         "operand_segment_sizes" => def.property_slot(name).or(def.operand_segments_slot()),
@@ -274,10 +264,10 @@ fn set_attributes(state: &mut OpState, attributes: Dictionary) {
     };
     for &(name, value) in attributes.entries() {
         if let Some(slot) = slot_of(&name) {
-            (state.properties[slot], has_properties) = (Some(value), true);
+            (state.properties_mut()[slot], has_properties) = (Some(value), true);
         }
     }
-    state.discardable = Some(match state.discardable {
+    state.set_discardable(match state.discardable() {
         None if !has_properties => attributes,
         earlier => {
             let others = attributes.entries().iter().filter(|entry| slot_of(&entry.0).is_none());

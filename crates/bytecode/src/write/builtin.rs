@@ -44,7 +44,7 @@ impl Encoder<'_> {
                 self.shape(shape, element);
             }
             TypeKind::Vector { shape, element, .. } => self.code(VECTOR).shape(shape, element),
-            TypeKind::Opaque { .. } | TypeKind::Dialect { .. } => return false,
+            _ => return false,
         }
         true
     }
@@ -118,6 +118,7 @@ impl Encoder<'_> {
                 self.code(if metadata.is_some() { FUSED_WITH_METADATA } else { FUSED }).list(locations, Self::location);
                 metadata.into_iter().for_each(|metadata| self.attribute(metadata));
             }
+            kind => unreachable!("{kind:?} has no encoding"),
         }
     }
 

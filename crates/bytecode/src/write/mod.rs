@@ -21,10 +21,20 @@ use crate::{Error, Result};
 /// How bytecode is written.
 #[derive(Clone, Copy, Debug)]
 pub struct WriteOptions<'a> {
+    pub(crate) version: u64,
+    pub(crate) producer: &'a str,
+}
+
+impl<'a> WriteOptions<'a> {
     /// The version of the format; the newest by default.
-    pub version: u64,
+    pub fn with_version(self, version: u64) -> Self {
+        Self { version, ..self }
+    }
+
     /// The tool that the file says it was written by.
-    pub producer: &'a str,
+    pub fn with_producer(self, producer: &'a str) -> Self {
+        Self { producer, ..self }
+    }
 }
 
 impl Default for WriteOptions<'_> {

@@ -20,11 +20,11 @@ fn parsed(context: &Context, text: &str) -> (Ir, Op) {
 }
 
 fn printed((ir, module): &(Ir, Op)) -> String {
-    print_to_string(ir, *module, &PrintOptions { generic: true, debuginfo: true, ..PrintOptions::default() })
+    print_to_string(ir, *module, &PrintOptions::default().with_generic(true).with_debuginfo(true))
 }
 
 fn written((ir, module): &(Ir, Op), version: u64) -> Vec<u8> {
-    encode(ir, *module, &WriteOptions { version, producer: "tests" }).unwrap().to_vec()
+    encode(ir, *module, &WriteOptions::default().with_version(version).with_producer("tests")).unwrap().to_vec()
 }
 
 fn loaded(context: &Context, bytes: Vec<u8>) -> Result<(Ir, Op), Diagnostic> {

@@ -26,7 +26,7 @@ fn unregistered_properties_become_attributes_only_in_old_versions() {
     assert!(reread(4).contains(r#""x.op"() {a = 1 : i64, b}"#));
 
     let (ir, module) = parsed(&context, r#""x.op"() <1> : () -> ()"#);
-    let error = encode(&ir, module, &WriteOptions { version: 4, ..WriteOptions::default() }).err().unwrap();
+    let error = encode(&ir, module, &WriteOptions::default().with_version(4)).err().unwrap();
     assert!(error.message().contains("its properties would have to be attributes"), "{error}");
 }
 

@@ -52,8 +52,8 @@ impl DialectBytecode for Encodings {
 
     fn upgrade(&self, rw: &mut Rewriter, module: Op, origin: Origin) -> Result<(), Diagnostic> {
         let current = rw.context().dialect("toy").unwrap().version();
-        if let Some(old) = origin.dialect_version.filter(|version| version.numbers() < current) {
-            rw.set_attribute(module, "upgraded", Attribute::string(&format!("{old} by {}", origin.producer)));
+        if let Some(old) = origin.dialect_version().filter(|version| version.numbers() < current) {
+            rw.set_attribute(module, "upgraded", Attribute::string(&format!("{old} by {}", origin.producer())));
         }
         Ok(())
     }
@@ -72,6 +72,9 @@ pub fn bare(version: &str) -> Context {
 pub fn context(version: &str) -> Context {
     let mut context = bare(version);
     context.attach::<dyn DialectBytecode>("toy", &Encodings);
-    context.attach::<dyn OpBytecode>("toy.flags", &InlineProperties(&[("exact", Inline::Flag), ("bits", Inline::I32)]));
+    context.attach::<dyn OpBytecode>(
+        "toy.flags",
+        &const { InlineProperties::new(&[("exact", Inline::Flag), ("bits", Inline::I32)]) },
+    );
     context
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use terrace::interfaces::{Scalar, ScalarSemantics};
-use terrace::interpreter::{Datum, Interpreter, Limits, ScalarType};
+use terrace::interpreter::{Datum, Interpreter, Limits};
 use terrace::ir::{ApFloat, ApInt, FloatFormat, Ir, Op, verify};
 use terrace::run::{CompileOptions, Executable, find_entry};
 use terrace::text::{Source, parse};
+use terrace_interpreter::ScalarType;
 
 const INTEGERS: &[&str] = &["i1", "i3", "i8", "i16", "i24", "i32", "i47", "i64", "i65", "i128", "i200"];
 const FLOATS: &[&str] = &["f8E5M2", "f8E4M3FN", "f16", "bf16", "tf32", "f32", "f64", "f128"];

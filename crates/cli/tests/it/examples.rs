@@ -9,8 +9,8 @@ use terrace::text::{PrintOptions, Source, parse, print_to_string};
 fn forms(context: &Arc<Context>, text: &str) -> Result<[String; 2], Diagnostic> {
     let mut ir = Ir::new(context.clone());
     let module = parse(&mut ir, Source::new(text, "example"))?;
-    verify(&ir, module).map_err(|mut errors| errors.remove(0))?;
-    Ok([true, false].map(|generic| print_to_string(&ir, module, &PrintOptions { generic, ..PrintOptions::default() })))
+    verify(&ir, module)?;
+    Ok([true, false].map(|generic| print_to_string(&ir, module, &PrintOptions::default().with_generic(generic))))
 }
 
 /// Returns the generic form.
@@ -33,7 +33,7 @@ fn examples_verify_and_round_trip() {
         let ops = dialect.ops().iter().map(|op| (op.name(), op.docs(), true));
         let parametrics = dialect.parametrics().iter().map(|entry| (entry.def().full_name(), entry.docs(), false));
         for (name, docs, is_op) in ops.chain(parametrics).chain([(dialect.name(), dialect.docs(), false)]) {
-            for example in &docs.examples {
+            for example in docs.examples() {
                 count += 1;
                 match round_trip(&context, example) {
                     Ok(generic) if !is_op || generic.contains(&format!("\"{name}\"")) => {}

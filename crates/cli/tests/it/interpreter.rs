@@ -1,10 +1,11 @@
 //! The interpreter as a library.
 
 use terrace::interfaces::Scalar;
-use terrace::interpreter::{Datum, FailureKind, Interpret, Interpreter, Layout, Lifetime, Limits, Machine, Outcome};
+use terrace::interpreter::{Datum, FailureKind, Interpret, Interpreter, Limits, Machine, Outcome};
 use terrace::ir::{Context, Ir, List, Location, Op, Type, verify};
 use terrace::run::find_entry;
 use terrace::text::{Source, parse};
+use terrace_interpreter::{Layout, Lifetime};
 
 fn load(context: Context, text: &str) -> (Ir, Op) {
     let mut ir = Ir::new(context);

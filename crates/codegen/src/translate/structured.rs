@@ -40,7 +40,7 @@ struct Counter {
 
 impl Counter {
     fn of_index(t: &mut Translator, bounds: LoopBounds) -> Self {
-        Self { bounds: t.bounds(bounds), known_step: bounds.step.constant_int(t.ir), width: 64, is_unsigned: false }
+        Self { bounds: t.bounds(bounds), known_step: bounds.step().constant_int(t.ir), width: 64, is_unsigned: false }
     }
 
     fn is_below(self, t: &mut Translator, a: clif::Value, b: clif::Value) -> clif::Value {
@@ -94,7 +94,7 @@ impl Counter {
 impl Translator<'_, '_> {
     /// The lower and the upper bound, and the step.
     pub(super) fn bounds(&mut self, bounds: LoopBounds) -> [clif::Value; 3] {
-        [bounds.lower, bounds.upper, bounds.step].map(|bound| match bound {
+        [bounds.lower(), bounds.upper(), bounds.step()].map(|bound| match bound {
             Folded::Value(value) => self.value(value),
             Folded::Constant(constant) => self.word(constant.as_i64().unwrap_or(0)),
         })

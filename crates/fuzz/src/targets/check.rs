@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use terrace::bytecode::{self, WriteOptions};
 use terrace::ir::{Context, Diagnostic, Ir, Op, verify};
-use terrace::irdl::{IrdlFile, Natives, syntax_of};
+use terrace::irdl::{IrdlFile, Natives};
 use terrace::passes::{PassManager, Pipeline};
 use terrace::run::npy;
 use terrace::text::{PrintOptions, Source, parse, print_to_string};
 use terrace_dialect_tools::{lint, reference_page};
+use terrace_irdl::syntax_of;
 
 use super::generate::split_command;
 use super::{Fault, Subject, Target, read};
@@ -45,12 +46,12 @@ fn check_written_forms(ir: &Ir, module: Op) -> Verdict {
     let reread = |what: &str, read: &dyn Fn(&mut Ir) -> Result<Op, Diagnostic>| {
         let mut copy = Ir::new(ir.context().clone());
         let module = read(&mut copy).map_err(|error| Fault::of(what, &error))?;
-        verify(&copy, module).map_err(|errors| Fault::of(what, &errors[0]))
+        verify(&copy, module).map_err(|errors| Fault::of(what, errors.first()))
     };
     for (what, generic) in
         [("the generic form does not read back", true), ("the custom form does not read back", false)]
     {
-        let text = print_to_string(ir, module, &PrintOptions { generic, ..PrintOptions::default() });
+        let text = print_to_string(ir, module, &PrintOptions::default().with_generic(generic));
         reread(what, &|copy| parse(copy, Source::new(&text, "printed")))?;
     }
     if let Ok(encoded) = bytecode::encode(ir, module, &WriteOptions::default()) {
@@ -94,7 +95,7 @@ fn read_bytecode(subject: &Subject, bytes: &[u8]) -> Verdict {
     let module = bytecode::read(&mut ir, bytecode::Source::new(bytes.to_vec(), "input"));
     let Some(module) = module.ok().filter(|&module| verify(&ir, module).is_ok()) else { return Ok(false) };
     // Bytecode can hold names that text cannot, so its text need not read back.
-    print_to_string(&ir, module, &PrintOptions { debuginfo: true, ..PrintOptions::default() });
+    print_to_string(&ir, module, &PrintOptions::default().with_debuginfo(true));
     Ok(bytecode::encode(&ir, module, &WriteOptions::default()).is_ok())
 }
 
@@ -108,7 +109,7 @@ fn load_dialect(subject: &Subject, text: &str) -> Verdict {
             lint(&context, "input".into(), syntax);
             reference_page(syntax);
         }
-        for example in dialect.ops().iter().flat_map(|op| &op.docs().examples) {
+        for example in dialect.ops().iter().flat_map(|op| op.docs().examples()) {
             if let Some((ir, module)) = read(&context, example.as_bytes()) {
                 print_to_string(&ir, module, &PrintOptions::default());
             }

@@ -70,13 +70,13 @@ pub fn split_command(text: &str) -> (Option<&str>, &str) {
 
 fn in_generic_form(subject: &Subject, program: &str) -> String {
     let Some((ir, module)) = read(&subject.context, program.as_bytes()) else { return program.into() };
-    print_to_string(&ir, module, &PrintOptions { generic: true, ..PrintOptions::default() })
+    print_to_string(&ir, module, &PrintOptions::default().with_generic(true))
 }
 
 fn as_bytecode(subject: &Subject, program: &str, rng: &mut Rng) -> Option<Vec<u8>> {
     let (ir, module) = read(&subject.context, program.as_bytes())?;
     let version = if rng.bool() { NEWEST_VERSION } else { rng.u64(..NEWEST_VERSION) };
-    Some(encode(&ir, module, &WriteOptions { version, ..WriteOptions::default() }).ok()?.to_vec())
+    Some(encode(&ir, module, &WriteOptions::default().with_version(version)).ok()?.to_vec())
 }
 
 /// A pass with odd options, for preference one that `command` names, in a pipeline that may be damaged.
@@ -93,7 +93,7 @@ fn pipeline(subject: &Subject, command: Option<&str>, rng: &mut Rng) -> String {
             4 => "true".into(),
             _ => continue,
         };
-        options.push(format!("{}={value}", option.name));
+        options.push(format!("{}={value}", option.name()));
     }
     let pass = format!("{}{{{}}}", pass.name(), options.join(" "));
     let text = match rng.u32(..3) {

@@ -8,10 +8,25 @@ use super::Reading::{self, Signed, Unsigned};
 /// In which readings an operation gives poison rather than wrap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NoWrap {
+    pub(crate) signed: bool,
+    pub(crate) unsigned: bool,
+}
+
+impl NoWrap {
+    /// Makes one of its parts.
+    pub const fn new(signed: bool, unsigned: bool) -> Self {
+        Self { signed, unsigned }
+    }
+
     /// `nsw`
-    pub signed: bool,
+    pub fn signed(&self) -> bool {
+        self.signed
+    }
+
     /// `nuw`
-    pub unsigned: bool,
+    pub fn unsigned(&self) -> bool {
+        self.unsigned
+    }
 }
 
 /// Which way a quotient is rounded.

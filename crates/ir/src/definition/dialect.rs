@@ -35,6 +35,7 @@ pub struct ParametricEntry {
 
 impl ParametricEntry {
     /// Bundles a definition with its models and docs.
+    #[doc(hidden)]
     pub fn new(def: &'static ParametricDef, models: Models, docs: Docs) -> Self {
         Self { def, models, docs }
     }
@@ -45,6 +46,7 @@ impl ParametricEntry {
     }
 
     /// The models that the definition itself gives.
+    #[doc(hidden)]
     pub fn models(&self) -> &Models {
         &self.models
     }
@@ -83,6 +85,7 @@ pub struct DialectDef {
 
 impl DialectDef {
     /// Defines the dialect called `name`.
+    #[doc(hidden)]
     pub fn define(name: Name, schema: DialectSchema) -> &'static Self {
         let ops_by_name = schema.ops.iter().map(|&op| (op.name().as_str(), op)).collect();
         Box::leak(Box::new(Self { name, ops_by_name, schema }))
@@ -126,6 +129,7 @@ impl DialectDef {
     }
 
     /// The models that the definition itself gives.
+    #[doc(hidden)]
     pub fn models(&self) -> &Models {
         &self.schema.models
     }
@@ -136,6 +140,7 @@ impl DialectDef {
     }
 
     /// What the definition was made from, if that is a `T`.
+    #[doc(hidden)]
     pub fn origin<T: Any>(&self) -> Option<&T> {
         self.schema.origin.as_ref()?.downcast_ref()
     }

@@ -13,10 +13,30 @@ pub use traits::Trait;
 /// What a definition tells its readers.
 #[derive(Clone, Default)]
 pub struct Docs {
+    pub(crate) summary: String,
+    pub(crate) description: String,
+    pub(crate) examples: Vec<String>,
+}
+
+impl Docs {
+    /// Makes one of its parts.
+    #[doc(hidden)]
+    pub const fn new(summary: String, description: String, examples: Vec<String>) -> Self {
+        Self { summary, description, examples }
+    }
+
     /// One line.
-    pub summary: String,
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
     /// Markdown.
-    pub description: String,
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
     /// Programs that use the definition.
-    pub examples: Vec<String>,
+    pub fn examples(&self) -> &[String] {
+        &self.examples
+    }
 }

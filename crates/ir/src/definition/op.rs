@@ -27,10 +27,8 @@ pub enum Arity {
 /// A named run of an op's operands, results, regions or successors.
 #[derive(Clone, Copy, Debug)]
 pub struct Group {
-    /// Its name in the definition.
-    pub name: Name,
-    /// How many members it has.
-    pub arity: Arity,
+    pub(crate) name: Name,
+    pub(crate) arity: Arity,
 }
 
 /// Whether an op must carry a property.
@@ -47,12 +45,32 @@ pub enum Presence {
 /// An inherent attribute of an op.
 #[derive(Clone, Copy, Debug)]
 pub struct PropertyDef {
+    pub(crate) name: Name,
+    pub(crate) presence: Presence,
+    pub(crate) default: Option<Attribute>,
+}
+
+impl PropertyDef {
+    /// Makes one of its parts.
+    #[doc(hidden)]
+    pub const fn new(name: Name, presence: Presence, default: Option<Attribute>) -> Self {
+        Self { name, presence, default }
+    }
+
     /// Its name in the generic form.
-    pub name: Name,
+    pub fn name(&self) -> Name {
+        self.name
+    }
+
     /// Whether the op must carry it.
-    pub presence: Presence,
+    pub fn presence(&self) -> Presence {
+        self.presence
+    }
+
     /// Its value where none is given.
-    pub default: Option<Attribute>,
+    pub fn default(&self) -> Option<Attribute> {
+        self.default
+    }
 }
 
 /// The parts of an [`OpDef`].
@@ -118,6 +136,7 @@ pub(crate) fn op_key(name: Name) -> usize {
 
 impl OpDef {
     /// Defines the op called `name`, such as `arith.addi`.
+    #[doc(hidden)]
     pub fn define(name: Name, schema: OpSchema) -> &'static Self {
         assert!(schema.properties.is_sorted_by_key(|property| property.name), "properties are sorted by name");
         Self::leak(name, schema, true)
@@ -166,12 +185,14 @@ impl OpDef {
 
     /// [`op_tag`] of the name, or 0 if the op is not registered.
     #[inline]
+    #[doc(hidden)]
     pub fn tag(&self) -> u64 {
         self.tag
     }
 
     /// A small number that is the same for all definitions of this name, to index side tables with.
     #[inline]
+    #[doc(hidden)]
     pub fn key(&self) -> usize {
         self.key
     }
@@ -239,12 +260,14 @@ impl OpDef {
 
     /// The slot of [`OPERAND_SEGMENTS`].
     #[inline]
+    #[doc(hidden)]
     pub fn operand_segments_slot(&self) -> Option<usize> {
         self.operand_segments
     }
 
     /// The slot of [`RESULT_SEGMENTS`].
     #[inline]
+    #[doc(hidden)]
     pub fn result_segments_slot(&self) -> Option<usize> {
         self.result_segments
     }
@@ -272,6 +295,7 @@ impl OpDef {
 
     /// The models that the definition itself gives. A context may add to them: ask it, or the op.
     #[inline]
+    #[doc(hidden)]
     pub fn models(&self) -> &Models {
         &self.schema.models
     }
@@ -306,6 +330,7 @@ impl Group {
     /// Where group `index` lies among `total` members. With no `sizes`, the groups of varying length share what the
     /// others leave, equally. The range stays within `total` even for an op that does not verify.
     #[inline]
+    #[doc(hidden)]
     pub fn range(groups: &[Group], index: usize, total: usize, sizes: Option<&[i32]>) -> Range<usize> {
         let (start, len) = if let Some(sizes) = sizes {
             let size = |&size: &i32| size.max(0) as usize;
@@ -321,5 +346,21 @@ impl Group {
             (index - before + before * share, if groups[index].arity == Arity::One { 1 } else { share })
         };
         start.min(total)..(start + len).min(total)
+    }
+
+    /// Makes one of its parts.
+    #[doc(hidden)]
+    pub const fn new(name: Name, arity: Arity) -> Self {
+        Self { name, arity }
+    }
+
+    /// Its name in the definition.
+    pub fn name(&self) -> Name {
+        self.name
+    }
+
+    /// How many members it has.
+    pub fn arity(&self) -> Arity {
+        self.arity
     }
 }

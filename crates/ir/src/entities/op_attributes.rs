@@ -30,6 +30,7 @@ impl Op {
 
     /// Like [`Op::discardable`], but `None` in place of an empty dictionary.
     #[inline]
+    #[doc(hidden)]
     pub fn discardable_if_any(self, ir: &Ir) -> Option<Dictionary> {
         ir.storage.extra(self.data(ir))?.discardable
     }
@@ -37,6 +38,7 @@ impl Op {
     /// The discardable attributes that another op must share to be merged with this one: all, but for those with a rule
     /// that says how to merge them.
     #[inline]
+    #[doc(hidden)]
     pub fn identifying_discardable(self, ir: &Ir) -> Option<Dictionary> {
         let all = self.discardable_if_any(ir)?;
         let Some(is_mergeable) = &ir.mergeable else { return Some(all) };

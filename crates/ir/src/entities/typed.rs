@@ -8,6 +8,7 @@ pub trait TypedOp: Copy + Into<Op> + Send + Sync + 'static {
     /// The full name, such as `arith.addi`.
     const NAME: &'static str;
     /// What [`OpDef::tag`] is for this kind.
+    #[doc(hidden)]
     const TAG: u64 = op_tag(Self::NAME);
 
     /// The definition of this kind.
@@ -18,7 +19,7 @@ pub trait TypedOp: Copy + Into<Op> + Send + Sync + 'static {
 }
 
 /// A value, a list of values, or an op standing for its results.
-pub trait IntoValues {
+pub trait IntoValues: sealed::IntoValues {
     /// The values.
     fn into_values(self, ir: &Ir) -> List<Value>;
 }
@@ -62,7 +63,7 @@ impl<const N: usize> IntoValues for [Value; N] {
 }
 
 /// What a pattern's first parameter can be: one kind of op, or [`Op`] for any.
-pub trait PatternRoot: 'static {
+pub trait PatternRoot: sealed::PatternRoot + 'static {
     /// The name of the ops that it matches; `None` for all.
     const ROOT: Option<&'static str>;
 
@@ -84,4 +85,23 @@ impl<T: TypedOp> PatternRoot for T {
     fn from_root(op: Op) -> Self {
         T::wrap(op)
     }
+}
+
+mod sealed {
+    use super::{List, Op, TypedOp, Value};
+
+    pub trait IntoValues {}
+    impl IntoValues for Value {}
+    impl IntoValues for Op {}
+    impl<T: TypedOp> IntoValues for T {}
+    impl<const N: usize> IntoValues for [Value; N] {}
+    impl IntoValues for &[Value] {}
+    impl IntoValues for Vec<Value> {}
+    impl IntoValues for &Vec<Value> {}
+    impl IntoValues for List<Value> {}
+    impl IntoValues for &List<Value> {}
+
+    pub trait PatternRoot {}
+    impl PatternRoot for Op {}
+    impl<T: TypedOp> PatternRoot for T {}
 }

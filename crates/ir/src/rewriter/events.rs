@@ -87,6 +87,7 @@ pub enum Event<'a> {
 
 /// What an [`Event::OpModifying`] is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum OpPart {
     /// One of the op's properties.
     Property,
@@ -110,6 +111,7 @@ impl Rewriter<'_> {
 
     /// Whether anyone listens.
     #[inline]
+    #[doc(hidden)]
     pub fn has_listeners(&self) -> bool {
         !self.listeners.is_empty() || self.reviewer.is_some()
     }

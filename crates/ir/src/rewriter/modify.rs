@@ -187,6 +187,7 @@ impl Rewriter<'_> {
 
     /// Puts the use list of `value` in the order of `uses`, which must hold each of its uses once.
     #[track_caller]
+    #[doc(hidden)]
     pub fn reorder_uses(&mut self, value: Value, uses: &[Use]) {
         assert!(uses.iter().all(|found| found.value(self) == value), "only the value's own uses can be reordered");
         for found in uses.iter().rev() {

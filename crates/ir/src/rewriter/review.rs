@@ -19,6 +19,7 @@ pub type Mergeable = Arc<dyn Fn(&Context, Name) -> bool + Send + Sync>;
 impl Rewriter<'_> {
     /// Runs `work` with each step as a transaction that `reviewer` reviews. What `work` changes outside any step is
     /// reviewed at its end, and a refusal then undoes all of it.
+    #[doc(hidden)]
     pub fn reviewed_by<R: Reviewer, T>(&mut self, reviewer: R, work: impl FnOnce(&mut Self) -> T) -> (R, T) {
         let outer = self.reviewer.replace(Box::new(reviewer));
         let transaction = self.begin();
@@ -33,11 +34,13 @@ impl Rewriter<'_> {
     }
 
     /// The reviewer, if it is an `R`.
+    #[doc(hidden)]
     pub fn reviewer<R: Reviewer>(&mut self) -> Option<&mut R> {
         (self.reviewer.as_deref_mut()? as &mut dyn Any).downcast_mut()
     }
 
     /// Sets which attributes [`Op::identifying_discardable`](crate::Op::identifying_discardable) leaves out.
+    #[doc(hidden)]
     pub fn set_mergeable_attributes(&mut self, mergeable: Option<Mergeable>) {
         self.ir.mergeable = mergeable;
     }
@@ -49,6 +52,7 @@ impl Rewriter<'_> {
 
     /// The error that was given to [`Rewriter::fail`], if any was since the last call.
     #[inline]
+    #[doc(hidden)]
     pub fn take_failure(&mut self) -> Option<Diagnostic> {
         self.failure.take()
     }

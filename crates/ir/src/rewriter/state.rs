@@ -4,24 +4,15 @@ use crate::{Attribute, Block, Dictionary, Ir, List, Location, Name, Op, OpDef, R
 
 /// What [`Rewriter::create`](crate::Rewriter::create) makes an op from.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct OpState {
-    /// The kind of op.
-    pub def: &'static OpDef,
-    /// With none, the op gets the rewriter's current location.
-    pub location: Option<Location>,
-    /// All groups, one after another.
-    pub operands: List<Value>,
-    /// All groups, one after another.
-    pub result_types: List<Type>,
-    /// One slot for each property of `def`. An empty slot gets its default, if it is defaulted.
-    pub properties: List<Option<Attribute>>,
-    /// The attributes that `def` does not know.
-    pub discardable: Option<Dictionary>,
-    /// The blocks that the op may branch to.
-    pub successors: List<Block>,
-    /// Detached regions, which the op takes over.
-    pub regions: List<Region>,
+    pub(crate) def: &'static OpDef,
+    pub(crate) location: Option<Location>,
+    pub(crate) operands: List<Value>,
+    pub(crate) result_types: List<Type>,
+    pub(crate) properties: List<Option<Attribute>>,
+    pub(crate) discardable: Option<Dictionary>,
+    pub(crate) successors: List<Block>,
+    pub(crate) regions: List<Region>,
 }
 
 impl OpState {
@@ -53,6 +44,18 @@ impl OpState {
             successors: op.successors(ir),
             regions: List::new(),
         }
+    }
+
+    /// Empties it for another op, and keeps its memory.
+    #[doc(hidden)]
+    #[inline]
+    pub fn reset(&mut self, def: &'static OpDef, location: Location) {
+        (self.def, self.location, self.discardable) = (def, Some(location), None);
+        self.operands.clear();
+        self.result_types.clear();
+        self.successors.clear();
+        self.properties.clear();
+        self.properties.resize(def.properties().len(), None);
     }
 
     /// Sets the property called `name` or, if the definition has none, a discardable attribute.
@@ -106,5 +109,125 @@ impl OpState {
         if self.def.result_segments_slot().is_some() {
             self.set_result_segments(&groups.iter().map(|group| group.len()).collect::<List<_>>());
         }
+    }
+
+    /// The kind of op.
+    #[inline]
+    pub fn def(&self) -> &'static OpDef {
+        self.def
+    }
+
+    /// With none, the op gets the rewriter's current location.
+    #[inline]
+    pub fn location(&self) -> Option<Location> {
+        self.location
+    }
+
+    /// Replaces the [`location`](Self::location).
+    #[inline]
+    pub fn set_location(&mut self, location: impl Into<Option<Location>>) {
+        self.location = location.into();
+    }
+
+    /// All groups, one after another.
+    #[inline]
+    pub fn operands(&self) -> &[Value] {
+        &self.operands
+    }
+
+    /// The [`operands`](Self::operands), for changing.
+    #[inline]
+    pub fn operands_mut(&mut self) -> &mut List<Value> {
+        &mut self.operands
+    }
+
+    /// Replaces the [`operands`](Self::operands).
+    #[inline]
+    pub fn set_operands(&mut self, operands: List<Value>) {
+        self.operands = operands;
+    }
+
+    /// All groups, one after another.
+    #[inline]
+    pub fn result_types(&self) -> &[Type] {
+        &self.result_types
+    }
+
+    /// The [`result_types`](Self::result_types), for changing.
+    #[inline]
+    pub fn result_types_mut(&mut self) -> &mut List<Type> {
+        &mut self.result_types
+    }
+
+    /// Replaces the [`result_types`](Self::result_types).
+    #[inline]
+    pub fn set_result_types(&mut self, result_types: List<Type>) {
+        self.result_types = result_types;
+    }
+
+    /// One slot for each property of `def`. An empty slot gets its default, if it is defaulted.
+    #[inline]
+    pub fn properties(&self) -> &[Option<Attribute>] {
+        &self.properties
+    }
+
+    /// The [`properties`](Self::properties), for changing.
+    #[inline]
+    pub fn properties_mut(&mut self) -> &mut [Option<Attribute>] {
+        &mut self.properties
+    }
+
+    /// Replaces the [`properties`](Self::properties).
+    #[inline]
+    pub fn set_properties(&mut self, properties: List<Option<Attribute>>) {
+        self.properties = properties;
+    }
+
+    /// The attributes that `def` does not know.
+    #[inline]
+    pub fn discardable(&self) -> Option<Dictionary> {
+        self.discardable
+    }
+
+    /// Replaces the [`discardable`](Self::discardable).
+    #[inline]
+    pub fn set_discardable(&mut self, discardable: impl Into<Option<Dictionary>>) {
+        self.discardable = discardable.into();
+    }
+
+    /// The blocks that the op may branch to.
+    #[inline]
+    pub fn successors(&self) -> &[Block] {
+        &self.successors
+    }
+
+    /// The [`successors`](Self::successors), for changing.
+    #[inline]
+    pub fn successors_mut(&mut self) -> &mut List<Block> {
+        &mut self.successors
+    }
+
+    /// Replaces the [`successors`](Self::successors).
+    #[inline]
+    pub fn set_successors(&mut self, successors: List<Block>) {
+        self.successors = successors;
+    }
+
+    /// Detached regions, which the op takes over.
+    #[inline]
+    pub fn regions(&self) -> &[Region] {
+        &self.regions
+    }
+
+    /// The [`regions`](Self::regions), for changing.
+    #[inline]
+    pub fn regions_mut(&mut self) -> &mut List<Region> {
+        &mut self.regions
+    }
+
+    /// Replaces the [`regions`](Self::regions).
+    #[inline]
+    pub fn set_regions(&mut self, regions: List<Region>) {
+        self.regions = regions;
     }
 }

@@ -3,10 +3,13 @@
 //! There are two phases. The first checks each op's shape and declared constraints. Only when all ops have passed
 //! it does the second run native verifiers, so that those can read any op through its typed accessors.
 
+mod error;
 mod references;
 mod structure;
 
 use rayon::prelude::*;
+
+pub use error::VerifyError;
 
 use crate::interface::Layered;
 use crate::{Attribute, Diagnostic, Dominance, Ir, Name, Op, Trait, interface};
@@ -71,7 +74,7 @@ interface!(VerifyDiscardable);
 
 /// Checks `root` and all that it holds. Where it holds isolated ops, such as functions, the first error of each is
 /// reported; otherwise the first error.
-pub fn verify(ir: &Ir, root: Op) -> Result<(), Vec<Diagnostic>> {
+pub fn verify(ir: &Ir, root: Op) -> Result<(), VerifyError> {
     let children: Vec<Op> = root.regions(ir).into_iter().flat_map(|region| region.ops(ir)).collect();
     let units: Vec<&[Op]> = children.split_inclusive(|op| op.has_trait(ir, Trait::IsolatedFromAbove)).collect();
     let is_large =
@@ -85,14 +88,14 @@ pub fn verify(ir: &Ir, root: Op) -> Result<(), Vec<Diagnostic>> {
             let dominance = Dominance::new();
             units.iter().filter_map(|unit| phase(ir, unit, &dominance).err()).collect()
         };
-        if errors.is_empty() { Ok(()) } else { Err(errors) }
+        if errors.is_empty() { Ok(()) } else { Err(VerifyError(errors)) }
     };
-    structure::check(ir, root).map_err(|error| vec![error])?;
+    structure::check(ir, root)?;
     each_unit(|ir, ops, _| ops.iter().try_for_each(|op| op.walk(ir).try_for_each(|op| structure::check(ir, op))))?;
     let models = ir.context().models_of(root.def(ir));
-    check_natively(ir, root, models).map_err(|error| vec![error])?;
+    check_natively(ir, root, models)?;
     each_unit(check_meaning)?;
-    models.verify(ir, root).map_err(|error| vec![error])
+    models.verify(ir, root).map_err(VerifyError::from)
 }
 
 fn check_meaning(ir: &Ir, ops: &[Op], dominance: &Dominance) -> Result<(), Diagnostic> {

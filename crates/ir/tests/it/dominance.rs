@@ -28,7 +28,7 @@ fn trees_of_random_graphs_match_the_definition() {
         let blocks: Vec<Block> = (0..2 + below(14)).map(|_| rw.append_block(region, &[])).collect();
         for &block in &blocks {
             let mut state = OpState::new(OpDef::unregistered("branch".into()));
-            state.successors = (0..1 + below(2)).map(|_| blocks[1 + below(blocks.len() - 1)]).collect();
+            state.set_successors((0..1 + below(2)).map(|_| blocks[1 + below(blocks.len() - 1)]).collect());
             rw.position_at_end(block);
             rw.create(&state);
         }

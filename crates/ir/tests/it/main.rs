@@ -14,8 +14,8 @@ fn new_ir() -> Ir {
 /// An op with one result, at the insertion point.
 fn op(rw: &mut Rewriter, name: &str, operands: &[Value]) -> Op {
     let mut state = OpState::new(OpDef::unregistered(Name::new(name)));
-    state.operands = operands.into();
-    state.result_types.push(Type::i32());
+    state.set_operands(operands.into());
+    state.result_types_mut().push(Type::i32());
     rw.create(&state)
 }
 
@@ -26,7 +26,7 @@ fn value(rw: &mut Rewriter, name: &str, operands: &[Value]) -> Value {
 /// An isolated op with one empty block, at whose end the rewriter is left.
 fn holder(rw: &mut Rewriter) -> (Op, Block) {
     let traits = ["IsolatedFromAbove", "NoTerminator"].map(Name::new).into();
-    let regions = vec![Group { name: "body".into(), arity: Arity::One }];
+    let regions = vec![Group::new("body".into(), Arity::One)];
     let def = OpDef::define("t.holder".into(), OpSchema { traits, regions, ..OpSchema::default() });
     let holder = rw.create(&OpState::new(def));
     let region = rw.add_region(holder);

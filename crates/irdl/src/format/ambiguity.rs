@@ -65,7 +65,7 @@ impl Follow<'_> {
             Leaf::Types(Typed::Results(which), _) => (Start::Type, which.arity(&schema.results) != Arity::One),
             Leaf::Regions(_) => (Start::Literal("{"), false),
             Leaf::AttrDict { keyword } => (Start::Literal(if *keyword { "attributes" } else { "{" }), true),
-            Leaf::Property(slot, _) => (Start::Other, schema.properties[*slot].presence == Presence::Optional),
+            Leaf::Property(slot, _) => (Start::Other, schema.properties[*slot].presence() == Presence::Optional),
             _ => (Start::Other, false),
         }
     }

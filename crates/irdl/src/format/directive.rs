@@ -6,18 +6,80 @@ use terrace_text::{AttrParser, Delimiter, OpParser, OpPrinter, Operand, OperandL
 /// One argument of `custom<name>(…)`. Only the member that fits what the format names is used: operands for
 /// `$operand`, types for `type(…)`, the attribute for `$property` and, as a dictionary, for `attr-dict`.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct DirectiveArgument<V> {
+    pub(crate) operands: List<V>,
+    pub(crate) types: List<Type>,
+    pub(crate) attribute: Option<Attribute>,
+    pub(crate) regions: List<Region>,
+    pub(crate) successors: List<Block>,
+}
+
+impl<V> DirectiveArgument<V> {
     /// The members of an operand group.
-    pub operands: List<V>,
+    #[inline]
+    pub fn operands(&self) -> &[V] {
+        &self.operands
+    }
+
+    /// The [`operands`](Self::operands), for changing.
+    #[inline]
+    pub fn operands_mut(&mut self) -> &mut List<V> {
+        &mut self.operands
+    }
+
     /// The types of a group.
-    pub types: List<Type>,
+    #[inline]
+    pub fn types(&self) -> &[Type] {
+        &self.types
+    }
+
+    /// The [`types`](Self::types), for changing.
+    #[inline]
+    pub fn types_mut(&mut self) -> &mut List<Type> {
+        &mut self.types
+    }
+
+    /// Replaces the [`types`](Self::types).
+    #[inline]
+    pub fn set_types(&mut self, types: List<Type>) {
+        self.types = types;
+    }
+
     /// A property.
-    pub attribute: Option<Attribute>,
+    #[inline]
+    pub fn attribute(&self) -> Option<Attribute> {
+        self.attribute
+    }
+
+    /// Replaces the [`attribute`](Self::attribute).
+    #[inline]
+    pub fn set_attribute(&mut self, attribute: impl Into<Option<Attribute>>) {
+        self.attribute = attribute.into();
+    }
+
     /// The members of a region group.
-    pub regions: List<Region>,
+    #[inline]
+    pub fn regions(&self) -> &[Region] {
+        &self.regions
+    }
+
+    /// The [`regions`](Self::regions), for changing.
+    #[inline]
+    pub fn regions_mut(&mut self) -> &mut List<Region> {
+        &mut self.regions
+    }
+
     /// The members of a successor group.
-    pub successors: List<Block>,
+    #[inline]
+    pub fn successors(&self) -> &[Block] {
+        &self.successors
+    }
+
+    /// The [`successors`](Self::successors), for changing.
+    #[inline]
+    pub fn successors_mut(&mut self) -> &mut List<Block> {
+        &mut self.successors
+    }
 }
 
 impl<V> Default for DirectiveArgument<V> {

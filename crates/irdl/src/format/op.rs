@@ -207,7 +207,7 @@ impl Leaves<'_, '_> {
         for (groups, leaf) in kinds {
             let is_missing = |&group: &usize| !self.has(|seen| overlap(seen, &leaf(Which::Group(group))));
             if let Some(group) = (0..groups.len()).find(is_missing) {
-                return Err((0, format!("this format leaves out '${}'", groups[group].name)));
+                return Err((0, format!("this format leaves out '${}'", groups[group].name())));
             }
         }
         Ok(())
@@ -260,7 +260,7 @@ impl Leaves<'_, '_> {
         self.schema
             .properties
             .iter()
-            .map(|property| property.name)
+            .map(|property| property.name())
             .enumerate()
             .filter(is_elided)
             .map(|entry| entry.1)
@@ -330,9 +330,9 @@ impl Leaves<'_, '_> {
     fn variable(&mut self, node: &Node, written: &str) -> Result<Leaf, Problem> {
         let (signature, schema) = (&self.compiler.signature, self.schema);
         let (name, member) = written.split_once('.').map_or((written, None), |(name, member)| (name, Some(member)));
-        let among = |groups: &[Group]| groups.iter().position(|group| group.name == written).map(Which::Group);
+        let among = |groups: &[Group]| groups.iter().position(|group| group.name() == written).map(Which::Group);
         let Some(slot) = signature.find(name) else {
-            let groups = schema.regions.iter().chain(&schema.successors).map(|group| group.name.as_str());
+            let groups = schema.regions.iter().chain(&schema.successors).map(|group| group.name().as_str());
             let hint = || suggestion(name, signature.slots.iter().map(|slot| slot.name()).chain(groups));
             let leaf =
                 among(&schema.regions).map(Leaf::Regions).or_else(|| among(&schema.successors).map(Leaf::Successors));
@@ -411,7 +411,7 @@ impl Leaves<'_, '_> {
 
 impl Which {
     pub fn arity(self, groups: &[Group]) -> Arity {
-        if let Self::Group(group) = self { groups[group].arity } else { Arity::Variadic }
+        if let Self::Group(group) = self { groups[group].arity() } else { Arity::Variadic }
     }
 }
 
@@ -447,7 +447,9 @@ impl LeafCompiler for Leaves<'_, '_> {
         match leaf {
             Leaf::Operands(which) => which.arity(&self.schema.operands) != Arity::One,
             Leaf::Successors(which) => which.arity(&self.schema.successors) != Arity::One,
-            Leaf::Property(slot, _) | Leaf::Flag(slot) => self.schema.properties[*slot].presence != Presence::Required,
+            Leaf::Property(slot, _) | Leaf::Flag(slot) => {
+                self.schema.properties[*slot].presence() != Presence::Required
+            }
             Leaf::Types(typed, _) => self.typed_arity(*typed) != Arity::One,
             Leaf::Regions(_) | Leaf::FunctionalType(..) | Leaf::IndexList { .. } | Leaf::Custom(..) => true,
             Leaf::Variable(..) | Leaf::AttrDict { .. } | Leaf::LateAttrDict | Leaf::PropDict => false,

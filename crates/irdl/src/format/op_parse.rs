@@ -78,7 +78,7 @@ struct Reader<'r, 'source> {
 }
 
 pub(super) fn parse(bound: &BoundFormat, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
-    let def = state.def;
+    let def = state.def();
     let mut reader = Reader {
         bound,
         parser,
@@ -116,7 +116,7 @@ impl<'source> LeafReader<'source, Leaf> for Reader<'_, 'source> {
     }
 
     fn read(&mut self, leaf: &Leaf) -> ParseResult {
-        let def = self.state.def;
+        let def = self.state.def();
         match *leaf {
             Leaf::Operands(which) => {
                 let operands = self.members(which.arity(def.operands()), leaf, OpParser::parse_operand)?;
@@ -141,7 +141,7 @@ impl<'source> LeafReader<'source, Leaf> for Reader<'_, 'source> {
                 self.set_types(results, &types.1);
             }
             Leaf::Property(slot, notation) => {
-                if def.properties()[slot].presence == terrace_ir::Presence::Required || self.may_start(notation) {
+                if def.properties()[slot].presence() == terrace_ir::Presence::Required || self.may_start(notation) {
                     let value = notation.parse(self.parser, false)?;
                     self.set_property(slot, value)?;
                 }
@@ -212,8 +212,8 @@ impl<'source> Reader<'_, 'source> {
     #[inline]
     fn types_mut(&mut self, typed: Typed) -> (&mut Grouped<Type>, Arity, Which) {
         match typed {
-            Typed::Operands(which) => (&mut self.operand_types, which.arity(self.state.def.operands()), which),
-            Typed::Results(which) => (&mut self.result_types, which.arity(self.state.def.results()), which),
+            Typed::Operands(which) => (&mut self.operand_types, which.arity(self.state.def().operands()), which),
+            Typed::Results(which) => (&mut self.result_types, which.arity(self.state.def().results()), which),
         }
     }
 
@@ -224,9 +224,11 @@ impl<'source> Reader<'_, 'source> {
     }
 
     fn set_property(&mut self, slot: usize, value: Attribute) -> ParseResult {
-        match self.state.properties[slot].replace(value) {
-            Some(_) => Err(self
-                .error(format!("is given the attribute '{}' more than once", self.state.def.properties()[slot].name))),
+        match self.state.properties_mut()[slot].replace(value) {
+            Some(_) => Err(self.error(format!(
+                "is given the attribute '{}' more than once",
+                self.state.def().properties()[slot].name()
+            ))),
             None => Ok(()),
         }
     }
@@ -241,9 +243,9 @@ impl<'source> Reader<'_, 'source> {
                 let (grouped, _, which) = self.types_mut(typed);
                 argument.types = grouped.get(which).into();
             }
-            Leaf::Property(slot, _) => argument.attribute = self.state.properties[slot],
+            Leaf::Property(slot, _) => argument.attribute = self.state.properties()[slot],
             Leaf::Variable(slot, ..) => argument.attribute = self.slots[slot].and_then(Datum::to_attribute),
-            _ => argument.attribute = self.state.discardable.map(Attribute::from),
+            _ => argument.attribute = self.state.discardable().map(Attribute::from),
         }
         argument
     }
@@ -266,16 +268,16 @@ impl<'source> Reader<'_, 'source> {
 
     #[cold]
     fn error(&self, message: impl std::fmt::Display) -> terrace_ir::Diagnostic {
-        self.parser.error_at(self.parser.name_position(), format_args!("'{}' op {message}", self.state.def.name()))
+        self.parser.error_at(self.parser.name_position(), format_args!("'{}' op {message}", self.state.def().name()))
     }
 
     fn finish(&mut self) -> ParseResult {
-        let (def, format) = (self.state.def, &self.bound.format);
+        let (def, format) = (self.state.def(), &self.bound.format);
         if def.operand_segments_slot().is_some() && !self.operands.is_undivided {
             self.state.set_operand_segments(&self.operands.groups().map(<[_]>::len).collect::<List<_>>());
         }
         let sizes = |slot: Option<usize>| {
-            slot.map(|slot| self.state.properties[slot].and_then(Attribute::as_i32_array).unwrap_or_default())
+            slot.map(|slot| self.state.properties()[slot].and_then(Attribute::as_i32_array).unwrap_or_default())
         };
         let (operand_sizes, result_sizes) = (sizes(def.operand_segments_slot()), sizes(def.result_segments_slot()));
         if !self.operands.divide(def.operands(), operand_sizes)
@@ -297,10 +299,10 @@ impl<'source> Reader<'_, 'source> {
                 _ if format.is_written[slot] => self.parser.resolve_each(
                     operands,
                     self.operand_types.get(Which::Group(group)),
-                    &mut self.state.operands,
+                    self.state.operands_mut(),
                 )?,
-                Some(Datum::Type(ty)) => self.parser.resolve_all(operands, ty, &mut self.state.operands)?,
-                Some(Datum::Types(types)) => self.parser.resolve_each(operands, types, &mut self.state.operands)?,
+                Some(Datum::Type(ty)) => self.parser.resolve_all(operands, ty, self.state.operands_mut())?,
+                Some(Datum::Types(types)) => self.parser.resolve_each(operands, types, self.state.operands_mut())?,
                 _ => return Err(self.not_inferred(slot)),
             }
         }
@@ -308,7 +310,7 @@ impl<'source> Reader<'_, 'source> {
             self.finish_regions();
         }
         if !def.successors().is_empty() {
-            self.state.successors = self.successors.in_order();
+            self.state.set_successors(self.successors.in_order());
         }
         self.finish_results()
     }
@@ -316,7 +318,7 @@ impl<'source> Reader<'_, 'source> {
     fn divide_operand_types(&mut self) -> ParseResult {
         let sizes: List<i32> = self.operands.groups().map(|group| group.len() as i32).collect();
         let (operands, types) = (self.operands.members.len(), self.operand_types.members.len());
-        self.operand_types.divide(self.state.def.operands(), Some(&sizes));
+        self.operand_types.divide(self.state.def().operands(), Some(&sizes));
         if operands == types {
             Ok(())
         } else {
@@ -330,7 +332,7 @@ impl<'source> Reader<'_, 'source> {
         for &input in &format.parse_inputs {
             let Some(slot) = signature.slots.get(input) else { continue };
             self.slots[input] = match slot.role {
-                Role::Property(number) => self.state.properties[number].or(slot.default).map(Datum::from),
+                Role::Property(number) => self.state.properties()[number].or(slot.default).map(Datum::from),
                 Role::Operand(group) if format.is_written[input] => {
                     group_datum(slot.arity, self.operand_types.get(Which::Group(group)))
                 }
@@ -359,24 +361,25 @@ impl<'source> Reader<'_, 'source> {
 
     #[inline]
     fn finish_results(&mut self) -> ParseResult {
-        let (def, format) = (self.state.def, &self.bound.format);
+        let (def, format) = (self.state.def(), &self.bound.format);
         if format.infers_natively {
             let model =
                 self.parser.context().op_interface::<dyn InferType>(def).ok_or("it has no InferType model".to_owned());
             let types = model.and_then(|model| model.infer(self.parser.ir(), self.state));
-            self.state.result_types =
-                types.map_err(|reason| self.error(format!("cannot infer its result types: {reason}")))?;
+            self.state.set_result_types(
+                types.map_err(|reason| self.error(format!("cannot infer its result types: {reason}")))?,
+            );
             return Ok(());
         }
         let mut sizes = List::new();
         for (group, written) in self.result_types.groups().enumerate() {
-            let (slot, before) = (format.first_result_slot + group, self.state.result_types.len());
+            let (slot, before) = (format.first_result_slot + group, self.state.result_types().len());
             if format.is_written[slot] {
-                self.state.result_types.extend_from_slice(written);
-            } else if extend_with_group(&mut self.state.result_types, self.slots[slot], 1).is_none() {
+                self.state.result_types_mut().extend_from_slice(written);
+            } else if extend_with_group(self.state.result_types_mut(), self.slots[slot], 1).is_none() {
                 return Err(self.not_inferred(slot));
             }
-            sizes.push(self.state.result_types.len() - before);
+            sizes.push(self.state.result_types().len() - before);
         }
         if !self.result_types.is_undivided {
             self.state.set_result_segments(&sizes);
@@ -385,28 +388,28 @@ impl<'source> Reader<'_, 'source> {
     }
 
     fn finish_regions(&mut self) {
-        let def = self.state.def;
-        for (group, _) in def.regions().iter().enumerate().filter(|(_, group)| group.arity == Arity::One) {
+        let def = self.state.def();
+        for (group, _) in def.regions().iter().enumerate().filter(|(_, group)| group.arity() == Arity::One) {
             if !self.regions.is_undivided && self.regions.get(Which::Group(group)).is_empty() {
                 let absent = self.parser.rewriter().create_region();
-                self.state.regions.push(absent);
+                self.state.regions_mut().push(absent);
                 self.regions.set(Which::Group(group), &[absent]);
             }
         }
-        let absent = std::mem::replace(&mut self.state.regions, self.regions.in_order());
+        let absent = std::mem::replace(self.state.regions_mut(), self.regions.in_order());
         let terminator = def.implicit_terminator().and_then(|name| self.parser.context().op_def(&name));
         let location = self.parser.location_of(self.parser.name_position());
         let rw = self.parser.rewriter();
         for &region in
-            self.state.regions.iter().filter(|region| def.has_trait(Trait::SingleBlock) && !absent.contains(region))
+            self.state.regions().iter().filter(|region| def.has_trait(Trait::SingleBlock) && !absent.contains(region))
         {
             let block = region.last_block(rw).unwrap_or_else(|| rw.append_block(region, &[]));
             if let Some(terminator) =
                 terminator.filter(|_| !block.last_op(rw).is_some_and(|last| last.has_trait(rw, Trait::Terminator)))
             {
                 let mut state = OpState::new(terminator);
-                state.location = Some(location);
-                state.regions = terminator.regions().iter().map(|_| rw.create_region()).collect();
+                state.set_location(location);
+                state.set_regions(terminator.regions().iter().map(|_| rw.create_region()).collect());
                 rw.at(InsertionPoint::End(block), |rw| rw.create(&state));
             }
         }

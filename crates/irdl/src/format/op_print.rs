@@ -36,7 +36,7 @@ impl<'out> LeafWriter<'out, Leaf> for Writer<'_, 'out> {
             Leaf::Regions(which) => self.regions(which).iter().any(|region| !region.is_empty(ir)),
             Leaf::Successors(which) => !self.successors(which).is_empty(),
             Leaf::Property(slot, _) | Leaf::Flag(slot) => {
-                op.property(ir, slot).is_some_and(|value| Some(value) != op.def(ir).properties()[slot].default)
+                op.property(ir, slot).is_some_and(|value| Some(value) != op.def(ir).properties()[slot].default())
             }
             Leaf::Types(typed, _) => !self.types(typed).is_empty(),
             Leaf::FunctionalType(inputs, results) => !self.types(inputs).is_empty() || !self.types(results).is_empty(),
@@ -104,7 +104,7 @@ impl<'out> LeafWriter<'out, Leaf> for Writer<'_, 'out> {
 #[inline]
 fn is_unspelt(bound: &BoundFormat, ir: &Ir, op: Op, name: Name, value: Attribute) -> bool {
     !bound.format.elided.contains(&name)
-        && !op.def(ir).properties().iter().any(|property| property.name == name && property.default == Some(value))
+        && !op.def(ir).properties().iter().any(|property| property.name() == name && property.default() == Some(value))
 }
 
 #[inline]

@@ -105,7 +105,7 @@ fn load_dialect(mut scope: Scope, find: Resolver) -> Result<&'static DialectDef,
         allows_unknown: syntax.allows_unknown,
         version: syntax.version.clone(),
         models: scope.native_models(&name),
-        docs: Docs { summary: text(&syntax.summary), description: text(&syntax.description), examples: Vec::new() },
+        docs: Docs::new(text(&syntax.summary), text(&syntax.description), Vec::new()),
         origin: Some(Box::new(scope)),
         ..DialectSchema::default()
     };
@@ -175,5 +175,5 @@ fn text(written: &Option<Text>) -> String {
 
 fn docs(definition: &Definition) -> Docs {
     let examples = definition.examples.iter().map(|example| example.text.clone()).collect();
-    Docs { summary: text(&definition.summary), description: text(&definition.description), examples }
+    Docs::new(text(&definition.summary), text(&definition.description), examples)
 }

@@ -23,9 +23,8 @@ pub(super) fn define(mut compiler: Compiler) -> Result<&'static OpDef, Diagnosti
     })?;
     let mut relations = compiler.relations()?;
 
-    let groups = |fields: &[Field]| {
-        fields.iter().map(|field| Group { name: Name::new(&field.name.text), arity: arity(field) }).collect()
-    };
+    let groups =
+        |fields: &[Field]| fields.iter().map(|field| Group::new(Name::new(&field.name.text), arity(field))).collect();
     let mut schema = OpSchema {
         operands: groups(&definition.operands),
         results: groups(&definition.results),
@@ -64,7 +63,7 @@ fn property(signature: &Signature, name: &str) -> PropertyDef {
         Quantifier::One if !matches!(Notation::of(slot.constraint()), Notation::Unit) => Presence::Required,
         _ => Presence::Optional,
     });
-    PropertyDef { name: Name::new(name), presence, default: slot.and_then(|slot| slot.default) }
+    PropertyDef::new(Name::new(name), presence, slot.and_then(|slot| slot.default))
 }
 
 impl Compiler<'_> {

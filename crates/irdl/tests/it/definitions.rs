@@ -48,5 +48,5 @@ fn arguments_reach_the_strings_of_a_template_through_another() {
         irdl.Template Outer<A, B> : Inner<B, A> {}
         irdl.Operation swap : Outer<"x", "y"> {}"#,
     );
-    assert_eq!(context.op_def("d.swap").unwrap().docs().summary, "swap: y before x, {unknown}");
+    assert_eq!(context.op_def("d.swap").unwrap().docs().summary(), "swap: y before x, {unknown}");
 }

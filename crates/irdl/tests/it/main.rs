@@ -30,8 +30,8 @@ fn last_line(context: &Context, program: &str, generic: bool) -> Result<String, 
     let mut ir = Ir::new(context.clone());
     let module =
         terrace_text::parse(&mut ir, Source::new(program, "in.mlir")).map_err(|error| error.message().to_owned())?;
-    verify(&ir, module).map_err(|errors| errors[0].message().to_owned())?;
-    let options = PrintOptions { generic, ..PrintOptions::default() };
+    verify(&ir, module).map_err(|errors| errors.first().message().to_owned())?;
+    let options = PrintOptions::default().with_generic(generic);
     let text = terrace_text::print_to_string(&ir, module, &options);
     let lines: Vec<&str> = text.trim_end().lines().collect();
     let start = lines.iter().position(|line| line.contains("d.") && !line.contains("u.source")).unwrap();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
-use terrace::irdl::{standard_constraints, standard_traits, syntax_of};
+use terrace_irdl::{standard_constraints, standard_traits, syntax_of};
 
 use super::Cursor;
 use super::hover::{definitions, type_of};

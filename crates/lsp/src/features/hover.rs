@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use terrace::ir::{Context, Type};
-use terrace::irdl::syntax_of;
 use terrace_dialect_tools::reference_entry;
+use terrace_irdl::syntax_of;
 use terrace_irdl_syntax::{Definition, Dialect};
 
 use super::Cursor;

@@ -171,6 +171,7 @@ impl ApFloat {
     ///
     /// Six digits are used if they read back as the same value, and otherwise as many as the format may need. Bits
     /// are for infinities, NaNs and values whose digits would look like an integer.
+    #[doc(hidden)]
     pub fn write_mlir(self, out: &mut (impl fmt::Write + ?Sized)) -> Result<bool, fmt::Error> {
         match self.class() {
             Class::Zero => out.write_str(if self.is_negative() { "-0.000000e+00" } else { "0.000000e+00" })?,

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// How a format encodes infinities and NaNs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Specials {
     /// The top exponent holds the infinities and the NaNs, as in IEEE 754.
     Ieee,

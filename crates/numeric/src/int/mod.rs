@@ -79,6 +79,7 @@ impl ApInt {
     }
 
     /// `value` modulo 2^`width`.
+    #[doc(hidden)]
     pub fn from_big(width: u32, value: &BigInt) -> Self {
         Self::wrap(width, value.clone())
     }
@@ -207,6 +208,7 @@ impl ApInt {
     }
 
     /// The signed reading.
+    #[doc(hidden)]
     pub fn to_signed_big(&self) -> BigInt {
         match &self.0 {
             &Repr::Small { width, bits } => sign_extend(width, bits).into(),
@@ -215,6 +217,7 @@ impl ApInt {
     }
 
     /// The unsigned reading.
+    #[doc(hidden)]
     pub fn to_unsigned_big(&self) -> BigInt {
         match &self.0 {
             &Repr::Small { bits, .. } => bits.into(),

@@ -34,7 +34,8 @@ impl Casts {
 
     fn create(&mut self, rw: &mut Rewriter, direction: Direction, inputs: &[Value], types: &[Type]) -> Op {
         let mut state = OpState::new(self.def);
-        (state.operands, state.result_types) = (inputs.into(), types.into());
+        state.set_operands(inputs.into());
+        state.set_result_types(types.into());
         let cast = rw.create(&state);
         self.made.insert(cast, direction);
         cast

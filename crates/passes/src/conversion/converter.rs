@@ -107,8 +107,8 @@ impl<'a> Converter<'a, '_> {
     /// Replaces `op` with one that has several operands and results in the place of each, and its regions.
     pub(super) fn rebuild(&mut self, op: Op, operands: &[List<Value>], results: &[List<Type>]) -> Result<Op, Refusal> {
         let (def, mut state) = (op.def(self), OpState::like(self, op));
-        state.operands = operands.iter().flatten().copied().collect();
-        state.result_types = results.iter().flatten().copied().collect();
+        state.set_operands(operands.iter().flatten().copied().collect());
+        state.set_result_types(results.iter().flatten().copied().collect());
         if def.is_registered() {
             state.set_operand_segments(&group_sizes(def.operands(), |group| &operands[op.operand_range(self, group)])?);
             state.set_result_segments(&group_sizes(def.results(), |group| &results[op.result_range(self, group)])?);
@@ -124,9 +124,10 @@ impl<'a> Converter<'a, '_> {
 
 /// How many members each group will have, if it can have that many.
 fn group_sizes<'a, T: 'a>(groups: &[Group], members: impl Fn(usize) -> &'a [List<T>]) -> Result<List<usize>, Refusal> {
-    let size = |(position, group): (usize, &Group)| match (group.arity, members(position).iter().map(List::len).sum()) {
+    let size = |(position, group): (usize, &Group)| match (group.arity(), members(position).iter().map(List::len).sum())
+    {
         (Arity::One, size @ (0 | 2..)) | (Arity::Optional, size @ 2..) => {
-            Err(format!("'{}' cannot be {size} values", group.name).into())
+            Err(format!("'{}' cannot be {size} values", group.name()).into())
         }
         (_, size) => Ok(size),
     };

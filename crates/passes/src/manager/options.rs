@@ -86,16 +86,33 @@ impl<T: OptionValue> OptionValue for Vec<T> {
 
 /// An option that a pass has declared.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct OptionInfo {
+    pub(crate) name: &'static str,
+    pub(crate) doc: &'static str,
+    pub(crate) expected: String,
+    pub(crate) value: Option<String>,
+}
+
+impl OptionInfo {
     /// Its name.
-    pub name: &'static str,
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
     /// What it does.
-    pub doc: &'static str,
+    pub fn doc(&self) -> &'static str {
+        self.doc
+    }
+
     /// What a value looks like.
-    pub expected: String,
+    pub fn expected(&self) -> &str {
+        &self.expected
+    }
+
     /// The value in force, if there is one.
-    pub value: Option<String>,
+    pub fn value(&self) -> Option<&str> {
+        self.value.as_deref()
+    }
 }
 
 /// The options that a pass was given. Reading one also declares it, so a pass reads all of its options, always.

@@ -30,6 +30,7 @@ impl std::error::Error for PipelineError {}
 
 /// The ops that a pass can run on. All of them are isolated from above.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Anchor {
     /// Any such op.
     Any,

@@ -167,7 +167,7 @@ impl<'a> Enforcer<'a> {
                 Some(AttributeRule::Propagate(merge)) => present.map_or(Some(value), |own| merge.apply(rw, own, value)),
                 Some(AttributeRule::Convert(convert)) => {
                     let created = &self.newcomers.ops;
-                    convert(rw, &Inheritance { name, value, old: from.op, new: heir.op, present, created })
+                    convert(rw, &Inheritance::new(name, value, from.op, heir.op, present, created))
                 }
                 Some(AttributeRule::Drop) if !is_bystander => None,
                 _ => {

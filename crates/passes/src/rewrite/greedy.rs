@@ -18,6 +18,7 @@ const REWRITES_WATCHED: usize = 200;
 
 /// How much is done to blocks between two rounds of patterns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RegionSimplification {
     /// Nothing.
     Disabled,
@@ -29,6 +30,7 @@ pub enum RegionSimplification {
 
 /// Which ops the driver may rewrite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Strictness {
     /// Any op that a rewrite touches.
     AnyOp,
@@ -41,20 +43,13 @@ pub enum Strictness {
 /// The settings of the greedy driver. The defaults are those of upstream's `GreedyRewriteConfig`.
 #[derive(Clone, Copy, Debug)]
 pub struct GreedyConfig {
-    /// Whether ops are first visited in the order they are printed, rather than last to first.
-    pub top_down: bool,
-    /// What is done to blocks.
-    pub region_simplification: RegionSimplification,
-    /// How often all ops are visited at most; `None` for no limit.
-    pub max_iterations: Option<usize>,
-    /// How many patterns are applied in one iteration at most; `None` for no limit.
-    pub max_rewrites: Option<usize>,
-    /// Whether ops are folded.
-    pub folds: bool,
-    /// Whether constants are hoisted, and equal ones merged.
-    pub uniques_constants: bool,
-    /// Which ops may be rewritten.
-    pub strictness: Strictness,
+    pub(crate) top_down: bool,
+    pub(crate) region_simplification: RegionSimplification,
+    pub(crate) max_iterations: Option<usize>,
+    pub(crate) max_rewrites: Option<usize>,
+    pub(crate) folds: bool,
+    pub(crate) uniques_constants: bool,
+    pub(crate) strictness: Strictness,
 }
 
 impl Default for GreedyConfig {
@@ -76,16 +71,60 @@ impl GreedyConfig {
     pub fn canonicalization() -> Self {
         Self { top_down: true, region_simplification: RegionSimplification::Normal, ..Self::default() }
     }
+
+    /// Whether ops are first visited in the order they are printed, rather than last to first.
+    pub fn with_top_down(self, top_down: bool) -> Self {
+        Self { top_down, ..self }
+    }
+
+    /// What is done to blocks.
+    pub fn with_region_simplification(self, region_simplification: RegionSimplification) -> Self {
+        Self { region_simplification, ..self }
+    }
+
+    /// How often all ops are visited at most; `None` for no limit.
+    pub fn with_max_iterations(self, max_iterations: impl Into<Option<usize>>) -> Self {
+        Self { max_iterations: max_iterations.into(), ..self }
+    }
+
+    /// How many patterns are applied in one iteration at most; `None` for no limit.
+    pub fn with_max_rewrites(self, max_rewrites: impl Into<Option<usize>>) -> Self {
+        Self { max_rewrites: max_rewrites.into(), ..self }
+    }
+
+    /// Whether ops are folded.
+    pub fn with_folds(self, folds: bool) -> Self {
+        Self { folds, ..self }
+    }
+
+    /// Whether constants are hoisted, and equal ones merged.
+    pub fn with_uniques_constants(self, uniques_constants: bool) -> Self {
+        Self { uniques_constants, ..self }
+    }
+
+    /// Which ops may be rewritten.
+    pub fn with_strictness(self, strictness: Strictness) -> Self {
+        Self { strictness, ..self }
+    }
 }
 
 /// What the greedy driver did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct GreedyOutcome {
+    pub(crate) changed: bool,
+    pub(crate) converged: bool,
+}
+
+impl GreedyOutcome {
     /// Whether it changed the IR.
-    pub changed: bool,
+    pub fn changed(&self) -> bool {
+        self.changed
+    }
+
     /// Whether it stopped because nothing more applied, rather than at a limit.
-    pub converged: bool,
+    pub fn converged(&self) -> bool {
+        self.converged
+    }
 }
 
 /// Folds, erases and rewrites the ops inside `root` until nothing changes. Fails, naming the patterns, if one

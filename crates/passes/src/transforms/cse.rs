@@ -16,12 +16,21 @@ pub const GOVERNS_REGION: &str = "GovernsRegion";
 
 /// What [`eliminate_common_subexpressions`] did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct CseCounts {
+    pub(crate) merged: usize,
+    pub(crate) erased: usize,
+}
+
+impl CseCounts {
     /// The ops that an equal one replaced.
-    pub merged: usize,
+    pub fn merged(&self) -> usize {
+        self.merged
+    }
+
     /// The ops that were erased because nothing used them.
-    pub erased: usize,
+    pub fn erased(&self) -> usize {
+        self.erased
+    }
 }
 
 pub(super) fn run(rw: &mut Rewriter, op: Op, cx: &mut PassContext) -> Result<(), Diagnostic> {
@@ -63,7 +72,7 @@ fn own_access(ir: &Ir, op: Op) -> Access {
         EffectKind::Write => Access::Writes,
     };
     let Some(effects) = own_effects(ir, op) else { return Access::Writes };
-    effects.iter().map(|effect| access_of(effect.kind)).max().unwrap_or(Access::None)
+    effects.iter().map(|effect| access_of(effect.kind())).max().unwrap_or(Access::None)
 }
 
 fn hash_in_era(ir: &Ir, op: Op, era: u64) -> u64 {

@@ -174,7 +174,8 @@ fn always_runs(bounds: &mut BoundsAnalysis, ir: &Ir, op: Op) -> bool {
         return count > 0;
     }
     let dimensions = model.bounds(ir, op).filter(|_| !model.has_unsigned_bounds(ir, op));
-    dimensions.is_some_and(|all| all.iter().all(|range| bounds.proves(ir, range.lower, Relation::Less, range.upper)))
+    dimensions
+        .is_some_and(|all| all.iter().all(|range| bounds.proves(ir, range.lower(), Relation::Less, range.upper())))
 }
 
 fn hoist(rw: &mut Rewriter, op: Op, model: &dyn LoopLike, parts: &[Part]) -> Option<Op> {

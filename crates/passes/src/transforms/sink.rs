@@ -14,7 +14,7 @@ pub(super) fn run(rw: &mut Rewriter, root: Op, cx: &mut PassContext) -> Result<(
         {
             let bounds = model.invocation_bounds(rw, op, &constant_operands(rw, op));
             for (region, bounds) in op.regions(rw).into_iter().zip(bounds) {
-                if bounds.upper.is_some_and(|upper| upper <= 1) {
+                if bounds.upper().is_some_and(|upper| upper <= 1) {
                     count += sink_into(rw, region);
                 }
             }

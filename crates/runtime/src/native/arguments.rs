@@ -42,7 +42,7 @@ impl Arguments {
                 }
                 Passing::Copied(layout) => {
                     if position == results.len() {
-                        results.push(Tensor::zeros(ty.element(), &[0])?);
+                        results.push(Tensor::zeros(ty.element(), &[0]).map_err(|error| error.0)?);
                     }
                     returned += 8 * (2 + numbers(layout).filter(|&number| number == DYNAMIC).count());
                 }
@@ -103,8 +103,8 @@ fn reuse<'a>(
     let fits = |old: &mut Tensor| old.element() == ty.element() && old.shape() == shape && old.bytes_mut().is_some();
     match results.get_mut(position).map(fits) {
         Some(true) => {}
-        Some(false) => results[position] = Tensor::zeros(ty.element(), shape)?,
-        None => results.push(Tensor::zeros(ty.element(), shape)?),
+        Some(false) => results[position] = Tensor::zeros(ty.element(), shape).map_err(|error| error.0)?,
+        None => results.push(Tensor::zeros(ty.element(), shape).map_err(|error| error.0)?),
     }
     Ok(results[position].bytes_mut().expect("a result owns its bytes"))
 }

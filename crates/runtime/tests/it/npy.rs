@@ -47,7 +47,7 @@ fn corrupt_files_are_errors() {
     let whole = file(1, "<f4", "False", "(2,)", &[0; 8]);
     assert!((0..whole.len()).all(|end| npy::read(&whole[..end], None).is_err()));
     let huge = npy::read(&file(1, "<f4", "False", "(1000000000000,)", &[0; 8]), None).unwrap_err();
-    assert_eq!(huge, "its shape [1000000000000] calls for 4000000000000 bytes of data, but it has 8");
+    assert_eq!(huge.to_string(), "its shape [1000000000000] calls for 4000000000000 bytes of data, but it has 8");
     for (descriptor, shape) in [("<f4", "(-1, -2)"), ("<f4", "(4611686018427387904, 4)"), ("|O", "(1,)"), ("<f4", "2")]
     {
         assert!(npy::read(&file(1, descriptor, "False", shape, &[0; 8]), None).is_err());

@@ -52,10 +52,10 @@ pub fn lower_and_run(out: &mut (dyn Write + Send)) -> Result<(), Box<dyn Error>>
 
     let mut ir = Ir::new(context);
     let module = parse(&mut ir, Source::new(include_str!("harmonic.mlir"), "harmonic.mlir"))?;
-    verify(&ir, module).map_err(|mut errors| errors.remove(0))?;
+    verify(&ir, module)?;
 
     lowering().apply_fully(&mut Rewriter::new(&mut ir), module)?;
-    verify(&ir, module).map_err(|mut errors| errors.remove(0))?;
+    verify(&ir, module)?;
     print(&ir, module, &PrintOptions::default(), out)?;
 
     Runner::interpreted().run(&mut ir, module, &[], out)?;

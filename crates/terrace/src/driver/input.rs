@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use terrace_ir::{Blob, Context, Diagnostic, Ir, Op, verify};
+use terrace_ir::{Blob, Context, Diagnostic, Ir, Op, VerifyError, verify};
 use terrace_text::{Source, parse};
 
 use super::{CommandLine, IrdlInput, Progress, Reporter, SourceFile, Stop};
@@ -121,10 +121,10 @@ impl Input {
     pub fn load(&self) -> Result<(Ir, Op), Stop> {
         let mut ir = Ir::new(self.context.clone());
         let verified = Progress::during("reading", || {
-            let module = self.parse_part(&mut ir, 0..self.file.bytes().len(), 1).map_err(|error| vec![error])?;
+            let module = self.parse_part(&mut ir, 0..self.file.bytes().len(), 1)?;
             verify(&ir, module).map(|()| module)
         });
-        let errors = verified.as_ref().err().into_iter().flatten();
+        let errors = verified.as_ref().err().into_iter().flat_map(VerifyError::diagnostics);
         ir.take_diagnostics().iter().chain(errors).for_each(|diagnostic| self.reporter.report(diagnostic));
         Ok((ir, verified.map_err(|_| Stop::Reported)?))
     }

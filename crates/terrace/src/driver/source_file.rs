@@ -12,6 +12,7 @@ use super::{Stop, print_to_stderr};
 
 /// A smaller file is read faster than it is mapped.
 const SMALLEST_MAPPED: u64 = 1 << 20;
+const STDIN: &str = "<stdin>";
 
 enum Contents {
     Read(Vec<u8>),
@@ -28,12 +29,16 @@ pub struct SourceFile {
 impl SourceFile {
     /// Opens `path`, or standard input for `-`.
     pub fn open(path: &Path) -> Result<Self, Stop> {
-        let (name, contents) = match path.to_str() {
-            Some("-") => ("<stdin>".into(), open_stdin()),
-            _ => (path.display().to_string(), File::open(path).and_then(map_or_read)),
-        };
-        let contents = contents.map_err(|error| Stop::io("read", &name, &error))?;
-        Ok(Self { name, contents, line_starts: OnceLock::new() })
+        if path != Path::new("-") {
+            return Self::open_file(path).map_err(|error| Stop::io("read", &path.to_string_lossy(), &error));
+        }
+        let contents = open_stdin().map_err(|error| Stop::io("read", STDIN, &error))?;
+        Ok(Self { name: STDIN.into(), contents, line_starts: OnceLock::new() })
+    }
+
+    pub(crate) fn open_file(path: &Path) -> io::Result<Self> {
+        let contents = map_or_read(File::open(path)?)?;
+        Ok(Self { name: path.display().to_string(), contents, line_starts: OnceLock::new() })
     }
 
     /// What its locations call it.

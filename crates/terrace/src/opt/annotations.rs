@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use terrace_analysis::dataflow::{Facts, FlowGraph, Reached};
 use terrace_analysis::{BoundsAnalysis, DivisibilityAnalysis, IntRangeAnalysis, Live, Liveness};
-use terrace_interfaces::{Divisor, Effect, EffectKind, IntRange, Interval, Quantity, all_effects, is_speculatable};
+use terrace_interfaces::{Divisor, Effect, EffectKind, IntRange, Quantity, all_effects, is_speculatable};
 use terrace_ir::{Block, DYNAMIC, Ir, Op, Trait, Value};
 use terrace_passes::OptionValue;
 use terrace_text::{Annotator, Note};
@@ -61,8 +61,11 @@ impl Ranges {
     fn note(&self, value: Value) -> Option<Note> {
         let range = self.ranges.get::<IntRange>(value).filter(|range| range.width() > 0)?;
         let bounds = if range.is_full() { "any".into() } else { range.to_string() };
-        Some(match self.divisors.get(value) {
-            Some(&Divisor(divisor)) if divisor > 1 && range.as_constant().is_none() => {
+        Some(match self.divisors.get::<Divisor>(value) {
+            Some(divisor)
+                if let divisor @ 2.. = divisor.get()
+                    && range.as_constant().is_none() =>
+            {
                 Note::new(value, format!("{bounds}, a multiple of {divisor}"))
             }
             _ => Note::new(value, bounds),
@@ -96,12 +99,12 @@ impl Bounds {
     }
 
     fn describe(analysis: &mut BoundsAnalysis, ir: &Ir, value: Value) -> Option<String> {
-        let mut spell = |quantity| match analysis.interval(ir, quantity) {
-            Interval { min: Some(min), max: Some(max) } if min == max => min.to_string(),
-            Interval { min: Some(min), max: Some(max) } => format!("[{min}, {max}]"),
-            Interval { min: Some(min), max: None } => format!("at least {min}"),
-            Interval { min: None, max: Some(max) } => format!("at most {max}"),
-            Interval { min: None, max: None } => "any".into(),
+        let mut spell = |quantity| match analysis.interval(ir, quantity).parts() {
+            [Some(min), Some(max)] if min == max => min.to_string(),
+            [Some(min), Some(max)] => format!("[{min}, {max}]"),
+            [Some(min), None] => format!("at least {min}"),
+            [None, Some(max)] => format!("at most {max}"),
+            [None, None] => "any".into(),
         };
         if value.ty(ir).is_index() || value.ty(ir).is_signless_integer() {
             return Some(spell(Quantity::Value(value)));
@@ -138,21 +141,21 @@ impl Annotator for Effects {
             return vec![Note::new(None, if is_speculatable(ir, op) { "pure" } else { "no memory effect" })];
         }
         let mut seen = HashSet::new();
-        let described = effects.into_iter().map(|effect| (effect.value, describe(effect)));
+        let described = effects.into_iter().map(|effect| (effect.value(), describe(effect)));
         described.filter(|note| seen.insert(note.clone())).map(|(value, text)| Note::new(value, text)).collect()
     }
 }
 
 fn describe(effect: Effect) -> String {
-    let verb = match effect.kind {
+    let verb = match effect.kind() {
         EffectKind::Allocate => "allocate",
         EffectKind::Free => "free",
         EffectKind::Read => "read",
         EffectKind::Write => "write",
     };
-    match effect.resource {
+    match effect.resource() {
         Some(resource) => format!("{verb} in {resource}"),
-        None if effect.value.is_none() => format!("{verb} anywhere"),
+        None if effect.value().is_none() => format!("{verb} anywhere"),
         None => verb.into(),
     }
 }

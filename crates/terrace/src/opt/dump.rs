@@ -78,11 +78,13 @@ impl Dump {
             let symbol = op.symbol_name(ir).map_or_else(String::new, |name| format!(": @{name}"));
             (shown, scope) = (op.ancestors(ir).last().unwrap_or(op), format!(" ('{}' operation{symbol})", op.name(ir)));
         }
-        let options = PrintOptions {
-            generic: self.print.generic || verify(ir, shown).is_err(),
-            local_scope: self.print.local_scope || shown.parent_op(ir).is_some(),
-            ..self.print
-        };
+        let mut options = self.print;
+        if verify(ir, shown).is_err() {
+            options = options.with_generic(true);
+        }
+        if shown.parent_op(ir).is_some() {
+            options = options.with_local_scope(true);
+        }
         format!("// -----// IR Dump {heading}{scope} //----- //\n{}\n", print_to_string(ir, shown, &options))
     }
 }

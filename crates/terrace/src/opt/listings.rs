@@ -17,9 +17,9 @@ pub(super) fn passes(registry: &PassRegistry) -> String {
     for info in registry.passes() {
         _ = writeln!(text, "{:SUMMARY_COLUMN$}  {}", format!("  --{}", info.name()), info.summary());
         for option in info.options() {
-            let default = option.value.map_or_else(String::new, |value| format!("; default {value}"));
-            let name = format!("      {}", option.name);
-            _ = writeln!(text, "{name:SUMMARY_COLUMN$}    {} ({}{default})", option.doc, option.expected);
+            let default = option.value().map_or_else(String::new, |value| format!("; default {value}"));
+            let name = format!("      {}", option.name());
+            _ = writeln!(text, "{name:SUMMARY_COLUMN$}    {} ({}{default})", option.doc(), option.expected());
         }
     }
     text

@@ -119,7 +119,7 @@ impl Opt {
             print_to_stderr(&format!("Pass Manager with {} passes:\n{pipeline:#}\n\n", pipeline.passes().len()));
         }
         self.manager.set_verifies(options.verifies_each);
-        if let Some(dump) = options.dump.instrumentation(options.print, &self.passes)? {
+        if let Some(dump) = options.dump.instrumentation(options.print.options(), &self.passes)? {
             self.manager.instrument(dump);
         }
         for text in &options.attribute_policies {

@@ -11,8 +11,8 @@ use super::annotations::PrintedAnalysis;
 use super::dump::DumpOptions;
 use super::expectations::Checked;
 use super::reproducer::ReproducerOptions;
+use crate::commands::validate::ValidationOptions;
 use crate::driver::{CommandLine, InputOptions, Stop};
-use crate::validate::ValidationOptions;
 
 pub(super) const SPLIT_MARKER: &str = "// -----";
 
@@ -20,7 +20,7 @@ pub(super) const SPLIT_MARKER: &str = "// -----";
 pub(super) struct OptOptions {
     pub input: InputOptions,
     pub output: Option<String>,
-    pub print: PrintOptions,
+    pub print: PrintFlags,
     /// With none, the output is text.
     pub bytecode: Option<WriteOptions<'static>>,
     pub printed_analysis: Option<PrintedAnalysis>,
@@ -78,7 +78,7 @@ impl OptOptions {
         flags.value("emit-bytecode-version", "N", "Write this version of bytecode (default: 6)", |version| {
             bytecode_version = Some(version);
         });
-        declare_printing(&mut this.print, &mut flags);
+        this.print.declare(&mut flags);
         flags.value("print-analysis", "NAME", PrintedAnalysis::HELP, |analysis| this.printed_analysis = Some(analysis));
 
         flags.section("Passes");
@@ -170,7 +170,7 @@ impl OptOptions {
         let refusal = match version.unwrap_or(NEWEST_VERSION) {
             _ if !emits && version.is_some() => "'--emit-bytecode-version' needs '--emit-bytecode'".into(),
             _ if emits && self.printed_analysis.is_some() => "'--print-analysis' needs text, not bytecode".into(),
-            version @ ..=NEWEST_VERSION => return Ok(emits.then(|| WriteOptions { version, ..Default::default() })),
+            version @ ..=NEWEST_VERSION => return Ok(emits.then(|| WriteOptions::default().with_version(version))),
             version => format!("'--emit-bytecode-version' must be from 0 to {NEWEST_VERSION}, not {version}"),
         };
         Err(Stop::Error(refusal))
@@ -206,12 +206,38 @@ impl OptOptions {
     }
 }
 
-fn declare_printing<'a>(print: &'a mut PrintOptions, flags: &mut CommandLine<'a>) {
-    flags.switch("mlir-print-op-generic", "Print every op in the generic form", &mut print.generic);
-    flags.switch("mlir-print-debuginfo", "Print locations", &mut print.debuginfo);
-    flags.switch("mlir-print-local-scope", "Print no aliases", &mut print.local_scope);
-    flags.switch("mlir-print-skip-regions", "Leave out the contents of regions", &mut print.skip_regions);
-    flags.value("mlir-elide-elementsattrs-if-larger", "N", "Leave out constants of more than N elements", |count| {
-        print.elide_elements_above = Some(count);
-    });
+/// The flags that say how IR is printed.
+#[derive(Default)]
+pub(super) struct PrintFlags {
+    generic: bool,
+    debuginfo: bool,
+    local_scope: bool,
+    skip_regions: bool,
+    elide_elements_above: Option<usize>,
+}
+
+impl PrintFlags {
+    fn declare<'a>(&'a mut self, flags: &mut CommandLine<'a>) {
+        flags.switch("mlir-print-op-generic", "Print every op in the generic form", &mut self.generic);
+        flags.switch("mlir-print-debuginfo", "Print locations", &mut self.debuginfo);
+        flags.switch("mlir-print-local-scope", "Print no aliases", &mut self.local_scope);
+        flags.switch("mlir-print-skip-regions", "Leave out the contents of regions", &mut self.skip_regions);
+        flags.value(
+            "mlir-elide-elementsattrs-if-larger",
+            "N",
+            "Leave out constants of more than N elements",
+            |count| {
+                self.elide_elements_above = Some(count);
+            },
+        );
+    }
+
+    pub fn options(&self) -> PrintOptions {
+        PrintOptions::default()
+            .with_generic(self.generic)
+            .with_debuginfo(self.debuginfo)
+            .with_local_scope(self.local_scope)
+            .with_skip_regions(self.skip_regions)
+            .with_elide_elements_above(self.elide_elements_above)
+    }
 }

@@ -69,7 +69,7 @@ pub(super) fn text(ir: &Ir, module: Op, pipeline: &str, verifies_each: bool) -> 
         value,
     }));
     let generic = terrace_ir::verify(&copy, module).is_err();
-    print_to_string(&copy, module, &PrintOptions { debuginfo: true, generic, ..PrintOptions::default() })
+    print_to_string(&copy, module, &PrintOptions::default().with_debuginfo(true).with_generic(generic))
 }
 
 pub(super) fn write(path: &str, text: &str) -> Result<(), Stop> {

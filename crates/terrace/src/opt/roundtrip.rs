@@ -6,11 +6,11 @@ use terrace_text::{PrintOptions, Source, parse, print_to_string};
 
 /// Fails unless `module`, in the generic form, in the custom form and as bytecode, reads back as it is.
 pub(super) fn check_roundtrip(ir: &Ir, module: Op) -> Result<(), Diagnostic> {
-    let in_full = PrintOptions { generic: true, debuginfo: true, ..PrintOptions::default() };
+    let in_full = PrintOptions::default().with_generic(true).with_debuginfo(true);
     for (form, generic) in [("printed in the generic form", true), ("printed in the custom form", false)] {
-        let text = &print_to_string(ir, module, &PrintOptions { generic, ..in_full });
+        let text = &print_to_string(ir, module, &in_full.with_generic(generic));
         // A custom form need not keep the locations of block arguments and implied terminators.
-        let compared = PrintOptions { debuginfo: generic, ..in_full };
+        let compared = in_full.with_debuginfo(generic);
         compare(ir, module, form, &compared, |copy| parse(copy, Source::new(text, "<printed>")))?;
     }
     let bytes = encode(ir, module, &WriteOptions::default())?.to_vec();

@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use terrace_bytecode::{WriteOptions, encode};
 use terrace_ir::{Diagnostic, Ir, Location, Op, Severity, verify};
 use terrace_passes::{PassManager, PassRegistry, Pipeline};
-use terrace_text::{PrintOptions, print_annotated};
+use terrace_text::print_annotated;
 
 use super::expectations::Expectations;
 use super::listings;
@@ -77,7 +77,8 @@ impl<'a> Session<'a> {
             self.write_bytecode(ir, module, &options)?;
         } else if let Some(module) = module {
             let is_invalid = !self.options.verifies_each && verify(ir, module).is_err();
-            let options = PrintOptions { generic: self.options.print.generic || is_invalid, ..self.options.print };
+            let asked = self.options.print.options();
+            let options = if is_invalid { asked.with_generic(true) } else { asked };
             let notes = self.options.printed_analysis.filter(|_| !is_invalid).map(|analysis| analysis.run(ir, module));
             let print = || self.output.write_with(|out| print_annotated(ir, module, &options, notes.as_deref(), out));
             self.timer.time("Output", print)?;
@@ -98,7 +99,7 @@ impl<'a> Session<'a> {
     fn transform(&mut self, ir: &mut Ir, part: &Part) -> Result<Op, Vec<Diagnostic>> {
         let parse = || self.input.parse_part(ir, part.bytes.clone(), part.first_line);
         let mut module = self.timer.time("Parser", parse).map_err(|error| vec![error])?;
-        self.timer.time("Verifier", || verify(ir, module))?;
+        self.timer.time("Verifier", || verify(ir, module)).map_err(Vec::from_iter)?;
         if self.options.verifies_roundtrip {
             self.timer.time("Round trip", || check_roundtrip(ir, module)).map_err(|error| vec![error])?;
         }

@@ -9,7 +9,7 @@
 //! let text = "func.func @main() { %0 = arith.constant 6 : i32  vector.print %0 : i32  return }";
 //! let mut ir = Ir::new(terrace::default_context());
 //! let module = terrace::text::parse(&mut ir, Source::new(text, "six.mlir"))?;
-//! terrace::ir::verify(&ir, module).map_err(|mut errors| errors.remove(0))?;
+//! terrace::ir::verify(&ir, module)?;
 //!
 //! let mut printed = Vec::new();
 //! Runner::interpreted().run(&mut ir, module, &[], &mut printed)?;
@@ -21,9 +21,9 @@
 #[cfg(feature = "jit")]
 mod bench;
 mod classes;
-mod command;
+pub(crate) mod command;
 #[cfg(feature = "jit")]
-mod compile_command;
+pub(crate) mod compile_command;
 mod entry;
 mod frontend;
 mod interpret;
@@ -41,9 +41,6 @@ mod values;
 
 use std::io::Write;
 
-pub use command::command;
-#[cfg(feature = "jit")]
-pub use compile_command::compile_command;
 pub use entry::{find_entry, input_types};
 use interpret::Interpretation;
 #[cfg(feature = "jit")]
@@ -55,13 +52,17 @@ pub use model_file::ModelFile;
 pub(crate) use prepare::register_passes;
 pub use specialize::{has_symbolic_sizes, specialize};
 #[cfg(feature = "jit")]
-pub use terrace_codegen::{Executable, InstructionSet, Options as CompileOptions};
+#[doc(hidden)]
+pub use terrace_codegen::Executable;
+#[cfg(feature = "jit")]
+pub use terrace_codegen::{CompileOptions, InstructionSet};
 use terrace_interfaces::Scalar;
 use terrace_interpreter::{Datum, Interpreter, Limits};
 use terrace_ir::{Diagnostic, Ir, Op};
-pub use terrace_runtime::{NumberKind, Tensor, TensorType, npy};
+pub use terrace_runtime::{Element, NumberKind, Tensor, TensorError, TensorType, npy};
 
 /// What the file of a compiled model starts with.
+#[doc(hidden)]
 pub const MODEL_MAGIC: &[u8] = b"\x89TRC\r\n\x1a\n";
 
 /// A way to run the entry function of a module, which takes and returns scalars.

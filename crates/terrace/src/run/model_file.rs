@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use terrace_bytecode::{Encoded, Source, WriteOptions};
-use terrace_codegen::{Executable, Options, Precompiled, host_features};
+use terrace_codegen::{CompileOptions, Executable, Precompiled, host_features};
 use terrace_ir::{Blob, Context, Diagnostic, Ir, Location, Op, verify};
 use terrace_runtime::MappedFile;
 use terrace_runtime::native::STORED_ALIGNMENT;
@@ -65,7 +65,7 @@ pub struct ModelFile {
 
 impl ModelFile {
     /// Compiles as [`Model::compile`] does. C functions are looked for when the file is loaded.
-    pub fn compile(ir: &mut Ir, entry: Op, options: &Options) -> Result<Self, Diagnostic> {
+    pub fn compile(ir: &mut Ir, entry: Op, options: &CompileOptions) -> Result<Self, Diagnostic> {
         let root = entry.self_and_ancestors(ir).last().unwrap_or(entry);
         let bytecode = terrace_bytecode::encode(ir, root, &WriteOptions::default())?;
         let name = entry.symbol_name(ir).map(|name| name.to_string()).unwrap_or_default();
@@ -131,7 +131,7 @@ impl Model {
     pub fn load(
         path: &Path,
         context: impl Into<Arc<Context>>,
-        options: &Options,
+        options: &CompileOptions,
         recompiling: impl FnOnce(&str),
     ) -> Result<Self, Diagnostic> {
         let (name, context) = (path.display().to_string(), context.into());
@@ -150,8 +150,8 @@ impl Model {
         recompiling(obstacle.as_deref().unwrap_or("its native code is damaged"));
         let mut ir = Ir::new(context);
         let module = terrace_bytecode::read(&mut ir, Source::new(bytes.slice(manifest.bytecode), &name))?;
-        verify(&ir, module).map_err(|mut errors| errors.remove(0))?;
+        verify(&ir, module)?;
         let entry = find_entry(&ir, module, Some(&manifest.entry))?;
-        Self::compile(&mut ir, entry, &options.clone().unchecked(manifest.unchecked))
+        Self::compile(&mut ir, entry, &options.clone().with_unchecked(manifest.unchecked))
     }
 }

@@ -98,7 +98,7 @@ pub(super) fn specialize_by_pass(ir: &mut Ir, entry: Op, inputs: &[TensorType]) 
         false => (PASS, fix_arguments),
     };
     run(&mut Rewriter::new(ir), entry, &types)?;
-    verify(ir, module).map_err(|mut errors| errors.remove(0))?;
+    verify(ir, module)?;
     let name = entry.symbol_name(ir).map(|name| name.to_string()).unwrap_or_default();
     let texts: Vec<String> = types.iter().map(Type::to_string).collect();
     Ok(Some(format!("{pass}{{entry={} types={}}}", name.spell(), texts.spell())))

@@ -14,7 +14,8 @@ use crate::driver::Stop;
 pub(super) fn read_input(argument: &str, expected: Option<NumberKind>) -> Result<Tensor<'static>, Stop> {
     match argument.split_once('=').filter(|_| !fs::exists(argument).unwrap_or(false) && !argument.ends_with(".npy")) {
         Some((ty, numbers)) => parse_literal(ty, numbers),
-        None => npy::read(&fs::read(argument).map_err(|error| Stop::io("read", argument, &error))?, expected),
+        None => npy::read(&fs::read(argument).map_err(|error| Stop::io("read", argument, &error))?, expected)
+            .map_err(|error| error.to_string()),
     }
     .map_err(|reason| Stop::Error(format!("cannot read '{argument}': {reason}")))
 }
@@ -53,6 +54,7 @@ fn parse_literal(ty: &str, numbers: &str) -> Result<Tensor<'static>, String> {
         let places = bytes.chunks_exact_mut(part.size());
         places.zip(values.iter().cycle()).for_each(|(place, value)| ScalarType::from(part).write(value, place));
     })
+    .map_err(|error| error.to_string())
 }
 
 fn parse_number(word: &str, kind: NumberKind) -> Option<Scalar> {

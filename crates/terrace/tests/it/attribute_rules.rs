@@ -85,7 +85,7 @@ fn a_change_in_place_is_a_rewrite() {
 #[test]
 fn a_dialect_can_declare_a_native_conversion() {
     let (mut context, mut natives) = (terrace::default_context(), Natives::new());
-    natives.attribute_converter("halve", |_, inheritance| Some(Attribute::i64(inheritance.value.as_i64()? / 2)));
+    natives.attribute_converter("halve", |_, inheritance| Some(Attribute::i64(inheritance.value().as_i64()? / 2)));
     IrdlFile::new("k.irdl", "irdl.Dialect k { irdl.Discardable n: I64Attr convert halve }")
         .load(&mut context, natives)
         .unwrap();

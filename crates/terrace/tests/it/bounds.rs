@@ -43,7 +43,7 @@ fn a_change_invalidates_only_what_depends_on_it() {
     let links = all::<affine::Min>(&ir, module);
     let last = links[99].result(&ir, 0);
     let upper = |rw: &mut Rewriter| {
-        BoundsAnalysis::ask(rw, |bounds, ir| (bounds.interval(ir, last).max, bounds.summaries_made()))
+        BoundsAnalysis::ask(rw, |bounds, ir| (bounds.interval(ir, last).max(), bounds.summaries_made()))
     };
     BoundsAnalysis::during(&mut Rewriter::new(&mut ir), |rw| {
         assert_eq!(upper(rw), (None, 102));
@@ -77,7 +77,7 @@ fn an_independent_bound_uses_nothing_computed_from_the_counter() {
     let (twice, mut bounds) = (twice.result(&ir, 0), BoundsAnalysis::new());
     assert_eq!(bounds.independent_bound(&ir, twice, Side::Upper, &[counter]), Some(Formula::from(n) * 2));
     assert_eq!(bounds.independent_bound(&ir, twice, Side::Exact, &[counter]), None);
-    assert_eq!(bounds.interval(&ir, twice), Interval { min: Some(2), max: None });
+    assert_eq!(bounds.interval(&ir, twice), Interval::new(Some(2), None));
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn slices_overlap_as_their_elements_do() {
     let runs = (0..5).flat_map(|offset| (0..4).flat_map(move |size| (1..4).map(move |stride| [offset, size, stride])));
     let slice = |run: [i64; 3]| {
         let [offsets, sizes, strides] = run.map(|entry| [Folded::index(entry)].into_iter().collect());
-        Slice { offsets, sizes, strides }
+        Slice::new(offsets, sizes, strides)
     };
     let elements = |[offset, size, stride]: [i64; 3]| (0..size).map(move |at| offset + at * stride);
     let mut bounds = BoundsAnalysis::new();

@@ -134,8 +134,8 @@ fn before_wrapping(printed: &[i64]) -> impl Iterator<Item = &[i64]> {
 /// What the analysis claims of one value: bounds over earlier values, and comparisons with them.
 fn claims(bounds: &mut BoundsAnalysis, ir: &Ir, value: Value, earlier: &[Value]) -> Vec<(Relation, Formula)> {
     let interval = bounds.interval(ir, value);
-    let mut claims = Vec::from_iter(interval.min.map(|min| (Relation::AtLeast, min.into())));
-    claims.extend(interval.max.map(|max| (Relation::AtMost, max.into())));
+    let mut claims = Vec::from_iter(interval.min().map(|min| (Relation::AtLeast, min.into())));
+    claims.extend(interval.max().map(|max| (Relation::AtMost, max.into())));
     let inputs: Vec<_> = earlier.iter().step_by(2).copied().map(Quantity::Value).collect();
     for (side, relation) in
         [(Side::Lower, Relation::AtLeast), (Side::Upper, Relation::AtMost), (Side::Exact, Relation::Equal)]

@@ -183,7 +183,7 @@ fn aliasing_follows_views_and_regions() {
     }
     assert_eq!(analysis.alias(value("a"), value("a")), Aliasing::Must);
     let mod_ref = |op, name| analysis.mod_ref(&ir, tagged(&ir, module, op), value(name));
-    assert_eq!(mod_ref("store", "a"), ModRef { modifies: true, reads: false });
+    assert_eq!(mod_ref("store", "a"), ModRef::new(true, false));
     assert_eq!(mod_ref("store", "b"), ModRef::default());
-    assert_eq!(mod_ref("unknown", "b"), ModRef { modifies: true, reads: true });
+    assert_eq!(mod_ref("unknown", "b"), ModRef::new(true, true));
 }

@@ -13,7 +13,8 @@ const NEST: &str = r#""t.a"() ({ "t.b"() : () -> () }) : () -> ()  "t.c"() : () 
 
 fn rename(rw: &mut Rewriter, op: Op, name: &str) -> Option<Rewritten> {
     let mut state = OpState::new(OpDef::unregistered(name.into()));
-    (state.operands, state.result_types) = (op.operands(rw), op.result_types(rw));
+    state.set_operands(op.operands(rw));
+    state.set_result_types(op.result_types(rw));
     let new = rw.create(&state);
     Some(rw.replace(op, new))
 }
@@ -59,8 +60,8 @@ fn ops_are_visited_in_the_order_asked_for() {
     });
     let take = || std::mem::take(&mut *visited.lock().unwrap());
     for (top_down, order) in [(true, "abc"), (false, "cab")] {
-        let (_, outcome) = greedily(&patterns, GreedyConfig { top_down, ..GreedyConfig::default() }).unwrap();
-        assert_eq!((&*take(), outcome.changed, outcome.converged), (order, false, true));
+        let (_, outcome) = greedily(&patterns, GreedyConfig::default().with_top_down(top_down)).unwrap();
+        assert_eq!((&*take(), outcome.changed(), outcome.converged()), (order, false, true));
     }
     for (walk, order) in [(WalkOrder::OuterFirst, "abc"), (WalkOrder::InnerFirst, "bac")] {
         let (mut ir, module) = load(NEST);
@@ -89,7 +90,7 @@ fn a_large_op_is_revisited_a_bounded_number_of_times_and_after_its_last_change()
         });
     });
     let (mut ir, module) = load(&format!("\"t.a\"() ({{ {} }}) : () -> ()", "\"t.c\"() : () -> ()\n".repeat(1000)));
-    let config = GreedyConfig { max_iterations: Some(1), ..GreedyConfig::canonicalization() };
+    let config = GreedyConfig::canonicalization().with_max_iterations(1);
     apply_patterns_greedily(&mut Rewriter::new(&mut ir), module, &patterns, &config).unwrap();
     let saw_unfinished = visits.lock().unwrap();
     assert!(saw_unfinished.len() < 200 && saw_unfinished.last() == Some(&false), "{saw_unfinished:?}");
@@ -106,9 +107,9 @@ fn the_greater_benefit_wins() {
 
 #[test]
 fn limits_stop_the_driver_short() {
-    let config = GreedyConfig { max_rewrites: Some(1), max_iterations: Some(2), ..GreedyConfig::canonicalization() };
+    let config = GreedyConfig::canonicalization().with_max_rewrites(1).with_max_iterations(2);
     let (names, outcome) = greedily(&b_to_c_to_d(), config).unwrap();
-    assert_eq!((&*names, outcome.converged), ("adc", false));
+    assert_eq!((&*names, outcome.converged()), ("adc", false));
 }
 
 #[test]
@@ -116,8 +117,8 @@ fn strictness_bounds_what_a_list_of_ops_leads_to() {
     for (strictness, expected) in [(Strictness::ExistingOps, "acc"), (Strictness::ExistingAndNewOps, "adc")] {
         let (mut ir, module) = load(NEST);
         let b = module.walk(&ir).find(|op| op.name(&ir) == "t.b").unwrap();
-        let config = GreedyConfig { strictness, ..GreedyConfig::default() };
-        assert!(apply_patterns_to_ops(&mut Rewriter::new(&mut ir), &[b], &b_to_c_to_d(), &config).unwrap().converged);
+        let config = GreedyConfig::default().with_strictness(strictness);
+        assert!(apply_patterns_to_ops(&mut Rewriter::new(&mut ir), &[b], &b_to_c_to_d(), &config).unwrap().converged());
         assert_eq!(names(&ir, module), expected);
     }
 }
@@ -142,7 +143,7 @@ fn a_change_without_a_match_names_its_pattern_unless_it_was_undone() {
     assert_eq!(error.unwrap_err().message(), "pattern 'careless' changed the IR at 't.c' and then reported no match");
 
     let careful = FrozenPatterns::from_fn(|set| _ = set.add_for("t.c", |op, rw| rw.attempt(|rw| careless(op, rw))));
-    assert!(!greedily(&careful, GreedyConfig::default()).unwrap().1.changed);
+    assert!(!greedily(&careful, GreedyConfig::default()).unwrap().1.changed());
 }
 
 #[test]
@@ -176,7 +177,7 @@ fn many_merges_keep_a_location_small() {
     let constants: String =
         (0..1000).map(|n| format!("%c{n} = arith.constant 1 : i8 \"t.use\"(%c{n}) : (i8) -> ()\n")).collect();
     let (mut ir, module) = load(&format!("func.func @f() {{ {constants} return }}"));
-    assert_eq!(terrace::passes::eliminate_common_subexpressions(&mut Rewriter::new(&mut ir), module).merged, 999);
+    assert_eq!(terrace::passes::eliminate_common_subexpressions(&mut Rewriter::new(&mut ir), module).merged(), 999);
     let constant = module.walk(&ir).find(|op| op.name(&ir) == "arith.constant").unwrap();
     assert_eq!(constant.location(&ir).to_string().matches("test.mlir").count(), 8);
 }

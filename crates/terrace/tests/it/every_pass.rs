@@ -7,7 +7,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use terrace::attribute_rules::AttributeRule;
-use terrace::interfaces::{Function, Merge, Side};
+use terrace::attribute_rules::Merge;
+use terrace::interfaces::{Function, Side};
 use terrace::ir::{Context, Dictionary, Location, Mapping, Name, verify};
 use terrace::passes::{PassManager, PassRegistry, Pipeline};
 use terrace::prelude::*;
@@ -151,7 +152,7 @@ fn on_the_examples_of_the_dialects() {
     let ops =
         context.dialect_names().into_iter().filter_map(|name| context.dialect(name)).flat_map(|dialect| dialect.ops());
     let examples =
-        ops.flat_map(|op| op.docs().examples.iter().map(|example| (op.name().to_string(), example.as_str())));
+        ops.flat_map(|op| op.docs().examples().iter().map(|example| (op.name().to_string(), example.as_str())));
     let own = include_str!("varied.mlir")
         .split("// -----")
         .enumerate()

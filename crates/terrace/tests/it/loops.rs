@@ -15,7 +15,7 @@ fn trip_counts_agree_with_counting_for_all_bounds_of_four_bits() {
     for (is_unsigned, numbers) in [(false, -8..8), (true, 0..16)] {
         for (lower, upper) in numbers.clone().flat_map(|lower| numbers.clone().map(move |upper| (lower, upper))) {
             for step in 1..numbers.end {
-                let bounds = LoopBounds { lower: constant(lower), upper: constant(upper), step: constant(step) };
+                let bounds = LoopBounds::new(constant(lower), constant(upper), constant(step));
                 let counted = (lower..upper).step_by(step as usize).count() as u64;
                 assert_eq!(scf::constant_trip_count(&ir, bounds, is_unsigned), Some(counted), "{bounds:?}");
             }
@@ -46,7 +46,7 @@ fn one(value: Value) -> List<Value> {
 #[test]
 fn builders_fill_the_bodies_and_end_them() {
     let text = built(|rw, n, c| {
-        let bounds = [LoopBounds { lower: Folded::index(0), upper: n.into(), step: n.into() }];
+        let bounds = [LoopBounds::new(Folded::index(0), n.into(), n.into())];
         scf::Parallel::build_reducing(rw, &bounds, &[n], |_, counters| one(counters[0]), |rw, _, a, b| sum(rw, a, b));
         scf::Forall::build(rw, &bounds, &[], |rw, counters, _, _| {
             scf::If::build_then(rw, c, |rw| {

@@ -41,7 +41,7 @@ fn load(text: &str) -> (Ir, Op) {
 }
 
 fn print(ir: &Ir, op: Op) -> String {
-    print_to_string(ir, op, &PrintOptions { local_scope: true, ..PrintOptions::default() })
+    print_to_string(ir, op, &PrintOptions::default().with_local_scope(true))
 }
 
 /// Runs `passes` on `module`.

@@ -34,7 +34,7 @@ fn a_convert_rule_keeps_the_cost_of_an_iteration_true() {
     );
     let recount = AttributeRule::convert(|ir, inheritance| {
         let size = |op: Op| Some(op.cast::<For>(ir)?.body(ir).ops(ir).count() as i64);
-        Some(Attribute::i64(inheritance.value.as_i64()? + size(inheritance.new)? - size(inheritance.old)?))
+        Some(Attribute::i64(inheritance.value().as_i64()? + size(inheritance.new_op())? - size(inheritance.old_op())?))
     });
     let load_early = |ir: &Ir, op| Ok(Some(in_stages(ir, op, &[0, 1, 1])));
     let pipeline = |rw: &mut Rewriter| pipeline_loops(rw, module, load_early, &PipelineOptions::default());
@@ -138,7 +138,8 @@ fn pipelined_loops_print_what_the_originals_do() {
                 let (mut ir, module) = load(&program(bounds, is_unsigned, is_hidden));
                 let op = first_loop(&ir, module);
                 let schedule = order.map(|position| in_stages(&ir, op, &stages)[position]);
-                let options = PipelineOptions { peels_epilogue, supports_dynamic_loops: true, ..Default::default() };
+                let options =
+                    PipelineOptions::default().with_peels_epilogue(peels_epilogue).with_supports_dynamic_loops(true);
                 pipeline_loop(&mut Rewriter::new(&mut ir), op, &schedule, &options).unwrap().unwrap();
                 assert_eq!(output(&mut ir, module), expected, "{bounds:?} {stages:?}\n{}", print(&ir, module));
             }
@@ -150,7 +151,7 @@ fn pipelined_loops_print_what_the_originals_do() {
 fn a_refusal_changes_nothing() {
     let (mut ir, module) = load(&program([0, 9, 1], false, true));
     let (op, before) = (first_loop(&ir, module), print(&ir, module));
-    let dynamic = PipelineOptions { supports_dynamic_loops: true, ..Default::default() };
+    let dynamic = PipelineOptions::default().with_supports_dynamic_loops(true);
     for (stages, options, reason) in [
         (&[0, 1, 1, 1, 1][..], PipelineOptions::default(), "not known to have 1 iterations"),
         (&[0, 1, 1, 1], dynamic, "has no stage"),

@@ -85,7 +85,8 @@ impl Table {
     }
 }
 
-fn divides(&Divisor(divisor): &Divisor, value: &ApInt) -> bool {
+fn divides(divisor: &Divisor, value: &ApInt) -> bool {
+    let divisor = divisor.get();
     value.to_i64().unwrap().unsigned_abs().is_multiple_of(divisor)
 }
 
@@ -98,7 +99,7 @@ fn check(ty: &str, text: &str) {
     let model = op.interface::<dyn InferIntRange>(&ir).unwrap_or_else(|| panic!("{text} has no range model"));
     table.check(text, ranges_of, IntRange::contains, |ranges| model.result_ranges(&ir, op, ranges).remove(0));
     if let Some(model) = op.interface::<dyn InferDivisor>(&ir) {
-        let divisors = |_: &[ApInt]| (0..6).map(Divisor).collect();
+        let divisors = |_: &[ApInt]| (0..6).map(Divisor::new).collect();
         table.check(text, divisors, divides, |divisors| model.result_divisor(&ir, op, divisors));
     }
 }
@@ -166,7 +167,7 @@ fn affine_expressions() {
 #[test]
 fn a_flag_rules_out_what_would_wrap() {
     let (any, five) = (IntRange::full(8), IntRange::constant(ApInt::from_i64(8, 5)));
-    assert_eq!(any.add(&five, NoWrap { signed: true, unsigned: false }).to_string(), "[-123, 127]");
-    assert_eq!(any.add(&five, NoWrap { signed: false, unsigned: true }).to_string(), "[5, 255] unsigned");
+    assert_eq!(any.add(&five, NoWrap::new(true, false)).to_string(), "[-123, 127]");
+    assert_eq!(any.add(&five, NoWrap::new(false, true)).to_string(), "[5, 255] unsigned");
     assert!(any.add(&five, NoWrap::default()).is_full());
 }

@@ -207,7 +207,7 @@ proptest! {
                 let (value, seen) = (printed[pair[0] as usize], ApInt::from_i64(8, pair[1]));
                 let (range, divisor) = (ranges.get::<IntRange>(value), divisors.get::<Divisor>(value).unwrap());
                 prop_assert!(range.is_some_and(|range| range.contains(&seen)), "{pair:?} is not in {range:?}:\n{text}");
-                prop_assert!(pair[1].unsigned_abs().is_multiple_of(divisor.0), "{pair:?} against {divisor:?}:\n{text}");
+                prop_assert!(pair[1].unsigned_abs().is_multiple_of(divisor.get()), "{pair:?} against {divisor:?}:\n{text}");
             }
         }
     }

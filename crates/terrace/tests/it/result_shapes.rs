@@ -12,7 +12,7 @@ struct Reshaped;
 
 impl InferShapedType for Reshaped {
     fn infer_components(&self, ir: &Ir, op: Op) -> Result<List<ShapeComponents>, String> {
-        Ok([ShapeComponents { shape: None, element: op.operand(ir, 0).ty(ir).element_type() }].into_iter().collect())
+        Ok([ShapeComponents::new(None, op.operand(ir, 0).ty(ir).element_type())].into_iter().collect())
     }
 
     fn reify_shape_tensor(&self, rw: &mut Rewriter, op: Op, _: Value) -> Option<Value> {
@@ -44,7 +44,7 @@ fn a_size_is_extracted_from_the_reified_shape() {
 
 #[test]
 fn components_rule_out_types() {
-    let known = ShapeComponents { shape: Some([2, DYNAMIC].into_iter().collect()), element: Some(Type::index()) };
+    let known = ShapeComponents::new(Some([2, DYNAMIC].into_iter().collect()), Some(Type::index()));
     assert!(known.admits(Type::memref(&[DYNAMIC, 3], Type::index())));
     for other in
         [Type::memref(&[3, 3], Type::index()), Type::memref(&[2], Type::index()), Type::memref(&[2, 3], Type::int(8))]

@@ -53,6 +53,7 @@ impl<'a> Source<'a> {
     /// Tells `progress` how many bytes have been consumed, about once a megabyte, so that mapped pages can be released.
     /// They must stay readable, since a little of them may be looked at again.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_progress(self, progress: &'a dyn Fn(usize)) -> Self {
         Self { progress: Some(progress), ..self }
     }

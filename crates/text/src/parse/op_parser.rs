@@ -101,11 +101,11 @@ impl<'a> OpParser<'a> {
     }
 
     fn parse_attributes_into(&mut self, state: &mut OpState) -> ParseResult {
-        let earlier = state.discardable.unwrap_or_default();
+        let earlier = state.discardable().unwrap_or_default();
         let mut discardable = smallvec::SmallVec::<[_; 8]>::from_slice(earlier.entries());
         for (name, value, position) in self.parse_entries()? {
-            let previous = match property_slot(state.def, &name) {
-                Some(slot) => state.properties[slot].replace(value),
+            let previous = match property_slot(state.def(), &name) {
+                Some(slot) => state.properties_mut()[slot].replace(value),
                 None => {
                     discardable.push((name, value));
                     earlier.get(&name)
@@ -115,7 +115,7 @@ impl<'a> OpParser<'a> {
                 return Err(self.error_at(position, format_args!("attribute '{name}' is given more than once")));
             }
         }
-        state.discardable = (!discardable.is_empty()).then(|| Dictionary::new(discardable));
+        state.set_discardable((!discardable.is_empty()).then(|| Dictionary::new(discardable)));
         Ok(())
     }
 
@@ -193,8 +193,8 @@ impl<'a> OpParser<'a> {
         let def = self.attrs.context.op_def(MODULE).unwrap_or_else(|| OpDef::unregistered(MODULE.into()));
         let (mut module, region) = (OpState::new(def), rewriter.create_region());
         rewriter.move_block(body, region, None);
-        module.regions.push(region);
-        module.location = Some(self.attrs.location_of(Position::default()));
+        module.regions_mut().push(region);
+        module.set_location(self.attrs.location_of(Position::default()));
         Ok((rewriter.create(&module), resources))
     }
 }

@@ -63,13 +63,13 @@ impl OpParser<'_> {
     pub fn parse_generic_form(&mut self, state: &mut OpState) -> ParseResult {
         let operands = self.parse_operand_list(Delimiter::Paren)?;
         if self.eat(Token::LSquare) {
-            state.successors = self.collect_list(Delimiter::None, Self::parse_successor)?;
+            state.set_successors(self.collect_list(Delimiter::None, Self::parse_successor)?);
             self.expect(Token::RSquare)?;
         }
         let position = self.position();
         let properties = self.at(Token::Less).then(|| self.in_angles(|parser| parser.parse_attribute())).transpose()?;
         if self.eat(Token::LParen) {
-            state.regions = self.collect_list(Delimiter::None, |parser| parser.parse_region(&[]))?;
+            state.set_regions(self.collect_list(Delimiter::None, |parser| parser.parse_region(&[]))?);
             self.expect(Token::RParen)?;
         }
         self.parse_attr_dict(state)?;
@@ -78,8 +78,8 @@ impl OpParser<'_> {
         }
         self.expect(Token::Colon)?;
         let inputs;
-        (inputs, state.result_types) = self.parse_signature()?;
-        self.resolve_each(&operands, &inputs, &mut state.operands)
+        (inputs, *state.result_types_mut()) = self.parse_signature()?;
+        self.resolve_each(&operands, &inputs, state.operands_mut())
     }
 
     /// `<{name = value}>`, if an angle bracket is next.
@@ -94,18 +94,18 @@ impl OpParser<'_> {
 
     /// As in MLIR, an entry that is none of the op's properties is dropped.
     fn set_properties(&self, state: &mut OpState, properties: Attribute, position: Position) -> ParseResult {
-        if !state.def.is_registered() {
-            state.properties[0] = Some(properties);
+        if !state.def().is_registered() {
+            state.properties_mut()[0] = Some(properties);
             return Ok(());
         }
-        let refuse = |problem: &str| self.error_at(position, format_args!("'{}' op {problem}", state.def.name()));
+        let refuse = |problem: &str| self.error_at(position, format_args!("'{}' op {problem}", state.def().name()));
         let dictionary = properties.as_dictionary().ok_or_else(|| refuse("needs a dictionary as its properties"))?;
-        if state.properties.is_empty() {
+        if state.properties().is_empty() {
             return Err(refuse("has no properties"));
         }
         for &(name, value) in dictionary.entries() {
-            if let Some(slot) = property_slot(state.def, &name) {
-                state.properties[slot] = Some(value);
+            if let Some(slot) = property_slot(state.def(), &name) {
+                state.properties_mut()[slot] = Some(value);
             }
         }
         Ok(())
@@ -122,7 +122,7 @@ impl OpParser<'_> {
 
         let mut state = OpState::new(def);
         let location = self.location_of(name_position);
-        state.location = Some(location);
+        state.set_location(location);
         self.rewriter.set_current_location(location);
         self.rewriter.set_insertion_point(None);
         match syntax {
@@ -138,9 +138,9 @@ impl OpParser<'_> {
         if let Some(location) = self.parse_trailing_location()? {
             self.locate(Located::Op(op), location);
         }
-        if named_results != 0 && named_results != state.result_types.len() {
+        if named_results != 0 && named_results != state.result_types().len() {
             let message =
-                format!("'{}' has {} results, but {named_results} are named", def.name(), state.result_types.len());
+                format!("'{}' has {} results, but {named_results} are named", def.name(), state.result_types().len());
             return Err(self.error_at(names[0].0.position(), message));
         }
         let mut first = 0;

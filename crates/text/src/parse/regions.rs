@@ -14,12 +14,9 @@ pub const MAX_REGION_DEPTH: u32 = 1024;
 /// An argument of a region's entry block that is written before the region.
 #[derive(Clone, Copy, Debug)]
 pub struct Argument {
-    /// Its name. If the arguments have none, the entry block declares its own.
-    pub name: Option<Operand>,
-    /// Its type; `none` until one is read or set.
-    pub ty: Type,
-    /// The attributes written after its type, for the op to keep.
-    pub attributes: Dictionary,
+    pub(crate) name: Option<Operand>,
+    pub(crate) ty: Type,
+    pub(crate) attributes: Dictionary,
     location: Option<WrittenLocation>,
 }
 
@@ -27,6 +24,30 @@ impl Argument {
     /// An argument with no attributes, located where its name is.
     pub fn new(name: impl Into<Option<Operand>>, ty: Type) -> Self {
         Self { name: name.into(), ty, attributes: Dictionary::empty(), location: None }
+    }
+
+    /// Its name. If the arguments have none, the entry block declares its own.
+    #[inline]
+    pub fn name(&self) -> Option<Operand> {
+        self.name
+    }
+
+    /// Its type; `none` until one is read or set.
+    #[inline]
+    pub fn ty(&self) -> Type {
+        self.ty
+    }
+
+    /// Replaces the [`ty`](Self::ty).
+    #[inline]
+    pub fn set_ty(&mut self, ty: Type) {
+        self.ty = ty;
+    }
+
+    /// The attributes written after its type, for the op to keep.
+    #[inline]
+    pub fn attributes(&self) -> Dictionary {
+        self.attributes
     }
 }
 

@@ -11,6 +11,7 @@ pub struct Position {
 
 /// The kind of a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Token {
     /// The end of the source.
     End,
@@ -135,6 +136,7 @@ impl fmt::Display for Token {
 
 /// What surrounds a comma-separated list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Delimiter {
     /// Nothing.
     None,

@@ -27,16 +27,48 @@ pub use op_printer::{OpPrinter, RegionStyle};
 /// How an op is printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PrintOptions {
+    pub(crate) generic: bool,
+    pub(crate) debuginfo: bool,
+    pub(crate) local_scope: bool,
+    pub(crate) elide_elements_above: Option<usize>,
+    pub(crate) skip_regions: bool,
+}
+
+impl PrintOptions {
     /// Prints every op in the generic form. This is the only form for IR that has not been verified.
-    pub generic: bool,
+    pub fn with_generic(self, generic: bool) -> Self {
+        Self { generic, ..self }
+    }
+
     /// Prints locations.
-    pub debuginfo: bool,
+    pub fn with_debuginfo(self, debuginfo: bool) -> Self {
+        Self { debuginfo, ..self }
+    }
+
     /// Uses no aliases, and names values from the nearest op that is isolated from above.
-    pub local_scope: bool,
+    pub fn local_scope(&self) -> bool {
+        self.local_scope
+    }
+
+    /// With another [`local_scope`](Self::local_scope).
+    pub fn with_local_scope(self, local_scope: bool) -> Self {
+        Self { local_scope, ..self }
+    }
+
     /// Leaves out the data of constants with more elements than this, unless they are splats.
-    pub elide_elements_above: Option<usize>,
+    pub fn with_elide_elements_above(self, elide_elements_above: impl Into<Option<usize>>) -> Self {
+        Self { elide_elements_above: elide_elements_above.into(), ..self }
+    }
+
     /// Prints `{...}` for each region.
-    pub skip_regions: bool,
+    pub fn skip_regions(&self) -> bool {
+        self.skip_regions
+    }
+
+    /// With another [`skip_regions`](Self::skip_regions).
+    pub fn with_skip_regions(self, skip_regions: bool) -> Self {
+        Self { skip_regions, ..self }
+    }
 }
 
 /// What every printer of one text reads.

@@ -18,11 +18,10 @@ pub(super) type Entries = SmallVec<[(Name, Attribute); 8]>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegionStyle {
     /// Its label and arguments, if it has arguments.
-    pub entry_arguments: bool,
-    /// Its terminator.
-    pub terminator: bool,
+    pub(crate) entry_arguments: bool,
+    pub(crate) terminator: bool,
     /// Its label, if it has no ops, to tell it from no block at all.
-    pub empty_block: bool,
+    pub(crate) empty_block: bool,
 }
 
 impl RegionStyle {
@@ -278,7 +277,7 @@ impl<'a> OpPrinter<'a> {
     fn properties(&self, op: Op) -> impl Iterator<Item = (Name, Attribute)> + use<'a> {
         let def = op.def(self.ir());
         let defs = if def.is_registered() { def.properties() } else { &[] };
-        defs.iter().zip(op.properties(self.ir())).filter_map(|(def, &value)| Some((def.name, value?)))
+        defs.iter().zip(op.properties(self.ir())).filter_map(|(def, &value)| Some((def.name(), value?)))
     }
 
     /// The properties and discardable attributes that `keep` accepts, sorted by name.

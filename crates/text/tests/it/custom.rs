@@ -36,13 +36,12 @@ fn the_generic_form_shows_what_the_custom_form_leaves_out() {
 }) : () -> ()
 
 "#;
-    assert_eq!(reprint(input, PrintOptions { generic: true, ..PrintOptions::default() }), expected);
+    assert_eq!(reprint(input, PrintOptions::default().with_generic(true)), expected);
 }
 
 #[test]
 fn an_inherent_attribute_in_the_dictionary_moves_to_its_slot() {
-    let output =
-        reprint(r#""toy.named"() {names = []} : () -> ()"#, PrintOptions { generic: true, ..Default::default() });
+    let output = reprint(r#""toy.named"() {names = []} : () -> ()"#, PrintOptions::default().with_generic(true));
     assert!(output.contains(r#""toy.named"() <{names = []}> : "#), "{output}");
     assert_eq!(
         error("toy.named {names = []} attributes {names = []} : i1"),

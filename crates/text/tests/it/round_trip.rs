@@ -10,7 +10,7 @@ use crate::{check, check_unchanged, context, reprint, reprint_in};
 
 #[track_caller]
 fn check_attribute(input: &str, expected: &str) {
-    let options = PrintOptions { local_scope: true, ..PrintOptions::default() };
+    let options = PrintOptions::default().with_local_scope(true);
     let op = |attr: &str| format!("\"u.op\"() {{a = {attr}}} : () -> ()");
     assert_eq!(reprint(&op(input), options).lines().nth(1).unwrap().trim(), op(expected));
 }
@@ -90,7 +90,7 @@ fn sibling_regions_share_numbers_except_in_the_generic_form() {
   %0 = "u.second"() : () -> i1
 }) : () -> ()"#;
     check_unchanged(text);
-    let generic = reprint(text, PrintOptions { generic: true, ..PrintOptions::default() });
+    let generic = reprint(text, PrintOptions::default().with_generic(true));
     assert!(generic.contains("%1 = \"u.first\"") && generic.contains("%0 = \"u.second\""), "{generic}");
 }
 
@@ -126,7 +126,7 @@ fn locations_of_ops_are_defined_after_them() {
 #loc3 = loc("name"(#loc1))
 
 "#;
-    let options = PrintOptions { debuginfo: true, ..PrintOptions::default() };
+    let options = PrintOptions::default().with_debuginfo(true);
     assert_eq!(reprint(input, options), expected);
     assert_eq!(reprint(expected, options), expected);
 }
@@ -161,7 +161,7 @@ fn resources_are_printed_back() {
 
 #[test]
 fn large_constants_can_be_left_out() {
-    let options = PrintOptions { elide_elements_above: Some(2), ..PrintOptions::default() };
+    let options = PrintOptions::default().with_elide_elements_above(2);
     let output = reprint(r#""u.op"() {a = dense<[1, 2, 3]> : tensor<3xi8>} : () -> ()"#, options);
     assert!(output.contains("{a = dense_resource<__elided__> : tensor<3xi8>}"), "{output}");
 }

@@ -17,7 +17,7 @@ impl OpSyntax for Named {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         parser.parse_attr_dict(state)?;
         parser.parse_attr_dict_with_keyword(state)?;
-        state.result_types = parser.parse_colon_type_list()?;
+        state.set_result_types(parser.parse_colon_type_list()?);
         Ok(())
     }
 
@@ -43,11 +43,11 @@ struct Let;
 impl OpSyntax for Let {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         let (mut arguments, operands) = parser.parse_assignment_list()?;
-        arguments.iter_mut().for_each(|argument| argument.ty = Type::index());
-        parser.resolve_all(&operands, Type::index(), &mut state.operands)?;
+        arguments.iter_mut().for_each(|argument| argument.set_ty(Type::index()));
+        parser.resolve_all(&operands, Type::index(), state.operands_mut())?;
         let region = parser.parse_region(&arguments)?;
         parser.ensure_terminator(region, dialect().op("toy.end").unwrap());
-        state.regions.push(region);
+        state.regions_mut().push(region);
         Ok(())
     }
 
@@ -70,8 +70,8 @@ struct Capture;
 impl OpSyntax for Capture {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         let name = parser.parse_value_name()?;
-        state.operands.push(parser.resolve(name, Type::index())?);
-        state.regions.push(parser.parse_shadowing_region(&[terrace_text::Argument::new(name, Type::index())])?);
+        state.operands_mut().push(parser.resolve(name, Type::index())?);
+        state.regions_mut().push(parser.parse_shadowing_region(&[terrace_text::Argument::new(name, Type::index())])?);
         Ok(())
     }
 
@@ -98,7 +98,7 @@ impl OpSyntax for At {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         let (map, operands) = parser.parse_affine_map_of_operands(Delimiter::Square)?;
         state.set_attribute("map", map.into());
-        parser.resolve_all(&operands, Type::index(), &mut state.operands)
+        parser.resolve_all(&operands, Type::index(), state.operands_mut())
     }
 
     fn print(&self, printer: &mut OpPrinter, op: Op) {
@@ -154,7 +154,7 @@ pub fn dialect() -> &'static DialectDef {
         let op = |name: &str, schema: OpSchema, hooks: &[Model]| {
             OpDef::define(Name::new(name), OpSchema { models: models(hooks), ..schema })
         };
-        let properties = vec![PropertyDef { name: "names".into(), presence: Presence::Optional, default: None }];
+        let properties = vec![PropertyDef::new("names".into(), Presence::Optional, None)];
         let ops = vec![
             op("toy.named", OpSchema { properties, ..OpSchema::default() }, &[syntax(&Named), names(&Named)]),
             op("toy.let", OpSchema { default_dialect: Some("toy".into()), ..OpSchema::default() }, &[syntax(&Let)]),

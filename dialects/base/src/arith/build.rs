@@ -10,8 +10,8 @@ use crate::ub::PoisonConstants;
 
 fn create(rw: &mut Rewriter, value: Attribute, ty: Type) -> Op {
     let mut state = OpState::new(Constant::definition());
-    state.properties[0] = Some(value);
-    state.result_types.push(ty);
+    state.properties_mut()[0] = Some(value);
+    state.result_types_mut().push(ty);
     rw.create(&state)
 }
 
@@ -50,6 +50,7 @@ pub fn index_value(rw: &mut Rewriter, index: Folded) -> Value {
 }
 
 /// Materializes what `arith.constant` can hold, and poison. Other dialects may use it as their own model.
+#[doc(hidden)]
 pub struct Constants;
 
 impl MaterializeConstant for Constants {

@@ -28,8 +28,8 @@ impl OpSyntax for SelectSyntax {
         let first = parser.parse_type()?;
         let (condition, ty) =
             if parser.eat(Token::Comma) { (first, parser.parse_type()?) } else { (Type::i1(), first) };
-        state.result_types.push(ty);
-        parser.resolve_each(&operands, &[condition, ty, ty], &mut state.operands)
+        state.result_types_mut().push(ty);
+        parser.resolve_each(&operands, &[condition, ty, ty], state.operands_mut())
     }
 
     fn print(&self, printer: &mut OpPrinter, op: Op) {

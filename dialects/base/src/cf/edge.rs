@@ -6,6 +6,7 @@ use super::{Branch, CondBranch};
 
 /// A successor, and the values that go to its arguments.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Edge {
     /// Where control goes.
     pub target: Block,

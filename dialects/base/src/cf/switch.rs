@@ -89,9 +89,9 @@ impl OpSyntax for SwitchSyntax {
             cases.push((parser.parse_integer_of(Type::int(width))?, parse_edge(parser)?));
         }
         parser.expect(Token::RSquare)?;
-        let location = state.location;
+        let location = state.location();
         *state = state_with_cases(flag, ty, &default, &cases, parser.blobs());
-        state.location = location;
+        state.set_location(location);
         parser.parse_attr_dict(state)
     }
 

@@ -54,6 +54,7 @@ impl OpSyntax for FunctionSyntax {
 }
 
 /// `(%a: i32 {attributes}) -> (f32 {attributes})` as written, for functions whose other parts have their own syntax.
+#[doc(hidden)]
 pub struct Signature {
     arguments: List<Argument>,
     results: List<(Type, Dictionary)>,
@@ -84,13 +85,13 @@ impl Signature {
 
     /// The types that were written.
     pub fn function_type(&self) -> FunctionType {
-        let inputs: List<Type> = self.arguments.iter().map(|argument| argument.ty).collect();
+        let inputs: List<Type> = self.arguments.iter().map(|argument| argument.ty()).collect();
         FunctionType::new(&inputs, &self.results.iter().map(|result| result.0).collect::<List<_>>())
     }
 
     /// Sets `arg_attrs` and `res_attrs`, where any were written.
     pub fn store_attributes(&self, state: &mut OpState) {
-        store_side(state, Side::Arguments, self.arguments.iter().map(|argument| argument.attributes));
+        store_side(state, Side::Arguments, self.arguments.iter().map(|argument| argument.attributes()));
         store_side(state, Side::Results, self.results.iter().map(|result| result.1));
     }
 
@@ -104,7 +105,7 @@ impl Signature {
             Some(body) => body,
             None => parser.rewriter().create_region(),
         };
-        state.regions.push(body);
+        state.regions_mut().push(body);
         Ok(())
     }
 

@@ -98,7 +98,7 @@ fn state_unless_wrapped(ir: &Ir, op: Op, expr: AffineExpr, bounds: &mut dyn Boun
     let ty = op.result(ir, 0).ty(ir);
     if ty.is_index() || fits(bounds.interval(expr), width_of(ty)) {
         bounds.state(Equal, expr);
-    } else if no_wrap(ir, op).signed {
+    } else if no_wrap(ir, op).signed() {
         bounds.unless_poison();
         bounds.state(Equal, expr);
     }
@@ -109,19 +109,21 @@ fn common_interval(exprs: &[AffineExpr], bounds: &mut dyn BoundsBuilder) -> Inte
 }
 
 /// States that the subject is the least of `exprs`.
+#[doc(hidden)]
 pub fn state_minimum(exprs: &[AffineExpr], bounds: &mut dyn BoundsBuilder) {
     if let [only] = *exprs {
         return bounds.state(Equal, only);
     }
     exprs.iter().for_each(|&expr| bounds.state(AtMost, expr));
-    common_interval(exprs, bounds).min.into_iter().for_each(|min| bounds.state(AtLeast, min.into()));
+    common_interval(exprs, bounds).min().into_iter().for_each(|min| bounds.state(AtLeast, min.into()));
 }
 
 /// States that the subject is the greatest of `exprs`.
+#[doc(hidden)]
 pub fn state_maximum(exprs: &[AffineExpr], bounds: &mut dyn BoundsBuilder) {
     if let [only] = *exprs {
         return bounds.state(Equal, only);
     }
     exprs.iter().for_each(|&expr| bounds.state(AtLeast, expr));
-    common_interval(exprs, bounds).max.into_iter().for_each(|max| bounds.state(AtMost, max.into()));
+    common_interval(exprs, bounds).max().into_iter().for_each(|max| bounds.state(AtMost, max.into()));
 }

@@ -57,8 +57,8 @@ fn constant_like(rw: &mut Rewriter, like: Value, element: impl FnOnce(Type) -> A
 impl Emitter for Rewriter<'_> {
     fn emit_as<T: TypedOp>(&mut self, ty: Type, operands: &[Value]) -> Value {
         let mut state = OpState::new(T::definition());
-        state.operands.extend_from_slice(operands);
-        state.result_types.push(ty);
+        state.operands_mut().extend_from_slice(operands);
+        state.result_types_mut().push(ty);
         self.create(&state).result(self, 0)
     }
 

@@ -10,7 +10,7 @@ use crate::arith::{CmpIPredicate, IntegerOverflowFlags};
 /// The overflow flags of `op`.
 pub(crate) fn no_wrap(ir: &Ir, op: Op) -> NoWrap {
     let flags = Promises::of(ir, op).overflow;
-    NoWrap { signed: flags.contains(IntegerOverflowFlags::NSW), unsigned: flags.contains(IntegerOverflowFlags::NUW) }
+    NoWrap::new(flags.contains(IntegerOverflowFlags::NSW), flags.contains(IntegerOverflowFlags::NUW))
 }
 
 /// How `predicate` reads its operands.
@@ -31,7 +31,7 @@ pub(crate) fn result_width(ir: &Ir, op: Op) -> u32 {
 }
 
 fn unless_wrapped(ir: &Ir, op: Op, divisor: Divisor) -> Divisor {
-    if no_wrap(ir, op).signed { divisor } else { divisor.after_wrapping() }
+    if no_wrap(ir, op).signed() { divisor } else { divisor.after_wrapping() }
 }
 
 /// Of a sum or a difference.
@@ -45,7 +45,7 @@ pub(crate) fn divisor_of_product(ir: &Ir, op: Op, operands: &[Divisor]) -> Divis
 
 pub(crate) fn divisor_of_shift(ir: &Ir, op: Op, operands: &[Divisor]) -> Divisor {
     let amount = terrace_interfaces::constant_int(ir, op.operand(ir, 1)).filter(|amount| (0..64).contains(amount));
-    unless_wrapped(ir, op, operands[0].times(Divisor(1 << amount.unwrap_or(0))))
+    unless_wrapped(ir, op, operands[0].times(Divisor::new(1 << amount.unwrap_or(0))))
 }
 
 /// Of an op that gives one of its operands, or their signed remainder.

@@ -117,7 +117,7 @@ impl ScalarSemantics for Semantics {
             results.push(match kernel(&inputs) {
                 Ok(result) if !is_broken && !promises.rule_out(&result) => result,
                 Ok(_) | Err(Fault::Poison) => Scalar::Poison,
-                Err(Fault::Undefined(reason)) => return Err(UndefinedBehavior(reason)),
+                Err(Fault::Undefined(reason)) => return Err(UndefinedBehavior::new(reason)),
             });
         }
         Ok(results)

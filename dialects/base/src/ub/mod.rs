@@ -29,6 +29,7 @@ pub fn is_poison(constant: Attribute) -> bool {
 }
 
 /// Materializes poison, and nothing else.
+#[doc(hidden)]
 pub struct PoisonConstants;
 
 impl MaterializeConstant for PoisonConstants {

@@ -30,7 +30,7 @@ fn alloc_tensor_of_constant_size(op: AllocTensor, rw: &mut Rewriter) -> Option<R
     let dynamic: List<Value> = still_dynamic.filter_map(|(size, _)| size.as_value()).collect();
     let mut state = OpState::like(rw, op);
     state.set_operand_groups(&[&dynamic, &[], op.size_hint(rw).as_slice()]);
-    state.result_types[0] = ty.with_shape(&shape);
+    state.result_types_mut()[0] = ty.with_shape(&shape);
     let refined = rw.create(&state).result(rw, 0);
     let cast = cast_to(rw, refined, ty);
     Some(rw.replace(op, cast))

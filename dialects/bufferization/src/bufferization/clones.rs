@@ -38,7 +38,7 @@ fn underlying(ir: &Ir, buffer: Value) -> Value {
 }
 
 fn frees(ir: &Ir, op: Op) -> bool {
-    all_effects(ir, op).is_some_and(|effects| effects.iter().any(|effect| effect.kind == EffectKind::Free))
+    all_effects(ir, op).is_some_and(|effects| effects.iter().any(|effect| effect.kind() == EffectKind::Free))
 }
 
 /// The op that frees `buffer`, if any does. `None` if several do.

@@ -23,7 +23,7 @@ impl Dealloc {
         let (buffers, conditions): (List<Value>, List<Value>) = entries.iter().copied().unzip();
         let mut state = terrace_ir::OpState::new(<Self as terrace_ir::TypedOp>::definition());
         state.set_operand_groups(&[&buffers, &conditions, retained]);
-        state.result_types = List::from_elem(Type::int(1), retained.len());
+        state.set_result_types(List::from_elem(Type::int(1), retained.len()));
         terrace_ir::TypedOp::wrap(rw.create(&state))
     }
 
@@ -105,7 +105,7 @@ fn base_of_allocation(op: Dealloc, rw: &mut Rewriter) -> Option<Rewritten> {
 fn allocation_only_freed(op: Dealloc, rw: &mut Rewriter) -> Option<Rewritten> {
     let is_pointless = |&(buffer, _): &(Value, Value)| {
         let effects = buffer.defining_op(rw).filter(|op| op.result_count(rw) == 1).and_then(|op| own_effects(rw, op));
-        matches!(effects.as_deref(), Some([only]) if only.kind == EffectKind::Allocate)
+        matches!(effects.as_deref(), Some([only]) if only.kind() == EffectKind::Allocate)
             && buffer.single_use(rw).is_some()
     };
     let (pointless, kept): (Vec<_>, Vec<_>) = op.entries(rw).into_iter().partition(is_pointless);

@@ -43,8 +43,8 @@ struct FlagForEachRetained;
 
 impl InferType for FlagForEachRetained {
     fn infer(&self, ir: &Ir, state: &OpState) -> Result<List<Type>, String> {
-        let conditions = state.operands.iter().filter(|operand| !operand.ty(ir).is_memref()).count();
-        let retained = state.operands.len().checked_sub(2 * conditions);
+        let conditions = state.operands().iter().filter(|operand| !operand.ty(ir).is_memref()).count();
+        let retained = state.operands().len().checked_sub(2 * conditions);
         let retained = retained.ok_or("has more conditions than buffers")?;
         Ok(List::from_elem(Type::int(1), retained))
     }

@@ -53,7 +53,7 @@ impl VerifyDiscardable for Annotations {
             return Err(op.error(ir, format!("has the attribute '{name}', which is not one for ops")));
         }
         let effects = own_effects(ir, op).unwrap_or_default();
-        if effects.iter().any(|effect| matches!(effect.kind, EffectKind::Allocate | EffectKind::Free)) {
+        if effects.iter().any(|effect| matches!(effect.kind(), EffectKind::Allocate | EffectKind::Free)) {
             return Ok(());
         }
         Err(op.error(ir, format!("has the attribute '{name}', but neither allocates nor frees")))

@@ -36,8 +36,8 @@ fn buffers(ir: &Ir, values: impl IntoIterator<Item = Value>) -> List<Value> {
 
 fn automatic_effects(ir: &Ir, op: Op, kind: EffectKind) -> impl Iterator<Item = Effect> {
     let effects = own_effects(ir, op).filter(|_| op.attribute(ir, MANUAL_DEALLOCATION).is_none()).unwrap_or_default();
-    let is_stack = |effect: &Effect| effect.resource.is_some_and(|resource| resource.as_str() == Effect::STACK);
-    effects.into_iter().filter(move |effect| effect.kind == kind && !is_stack(effect))
+    let is_stack = |effect: &Effect| effect.resource().is_some_and(|resource| resource.as_str() == Effect::STACK);
+    effects.into_iter().filter(move |effect| effect.kind() == kind && !is_stack(effect))
 }
 
 /// Whether buffers go into or come out of the regions of `op` as operands of its terminators.
@@ -113,7 +113,7 @@ fn acquire(rw: &mut Rewriter, op: Op) -> List<Owned> {
     }
     let allocated = match op.interface::<dyn Call>(rw) {
         Some(_) => buffers(rw, op.results(rw)),
-        None => buffers(rw, automatic_effects(rw, op, EffectKind::Allocate).filter_map(|effect| effect.value)),
+        None => buffers(rw, automatic_effects(rw, op, EffectKind::Allocate).filter_map(|effect| effect.value())),
     };
     rw.focus(op);
     allocated.into_iter().map(|buffer| (buffer, flag(rw, true))).collect()
@@ -125,9 +125,9 @@ fn thread_flags(rw: &mut Rewriter, op: Op) -> List<Owned> {
     let mut state = OpState::like(rw, op);
     let (count, passed_out) = (op.result_count(rw), buffers(rw, op.results(rw)).len());
     for _ in buffers(rw, op.operands(rw)) {
-        state.operands.push(flag(rw, false));
+        state.operands_mut().push(flag(rw, false));
     }
-    state.result_types.extend(std::iter::repeat_n(Type::int(1), passed_out));
+    state.result_types_mut().extend(std::iter::repeat_n(Type::int(1), passed_out));
     let new = rebuild_op(rw, op, state);
     let results = new.results(rw);
     rw.replace(op, &results[..count]);
@@ -160,7 +160,7 @@ fn whole_allocation(rw: &mut Rewriter, mut buffer: Value) -> Value {
     }
     if !ty.is_ranked_memref() {
         let mut point = terrace_interfaces::Slice::default();
-        point.offsets.push(terrace_interfaces::Folded::index(0));
+        point.offsets_mut().push(terrace_interfaces::Folded::index(0));
         let scalar = Type::memref_with(&[], ty.element_or_self(), None, ty.memory_space());
         buffer = memref::ReinterpretCast::build_as(rw, scalar, buffer, &point).result(rw);
     }

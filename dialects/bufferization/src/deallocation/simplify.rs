@@ -14,7 +14,7 @@ pub(crate) fn simplify_deallocations(rw: &mut Rewriter, root: Op) -> Result<(), 
         patterns.add(settle_known_buffers);
         add_dealloc_patterns(patterns);
     });
-    let config = GreedyConfig { region_simplification: RegionSimplification::Normal, ..GreedyConfig::default() };
+    let config = GreedyConfig::default().with_region_simplification(RegionSimplification::Normal);
     apply_patterns_greedily(rw, root, &patterns, &config).map(drop)
 }
 
@@ -50,8 +50,9 @@ fn source(ir: &Ir, buffer: Value) -> Option<Source> {
     if op.interface::<dyn Call>(ir).is_some() {
         return Some(Source::Call(op));
     }
-    let is_allocated =
-        own_effects(ir, op)?.iter().any(|effect| effect.kind == EffectKind::Allocate && effect.value == Some(whole));
+    let is_allocated = own_effects(ir, op)?
+        .iter()
+        .any(|effect| effect.kind() == EffectKind::Allocate && effect.value() == Some(whole));
     is_allocated.then_some(Source::Allocation(whole))
 }
 

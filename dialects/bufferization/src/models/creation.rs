@@ -96,16 +96,16 @@ fn fill(
     let (mut map, mut end) = (linalg_state(rw, op, "linalg.map")?, linalg_state(rw, op, "linalg.yield")?);
     let ty = op.result(rw, 0).ty(rw);
     if buffers.types().options().includes_dialect("linalg") {
-        map.operands.push(buffer);
+        map.operands_mut().push(buffer);
     } else {
-        map.operands.push(buffers.tensor(rw, buffer, ty));
-        map.result_types.push(ty);
+        map.operands_mut().push(buffers.tensor(rw, buffer, ty));
+        map.result_types_mut().push(ty);
     }
-    map.regions.push(rw.create_region());
-    let body = rw.append_block(map.regions[0], &[ty.element_or_self()]);
+    map.regions_mut().push(rw.create_region());
+    let body = rw.append_block(map.regions()[0], &[ty.element_or_self()]);
     let map = rw.create(&map);
     rw.at(InsertionPoint::End(body), |rw| {
-        end.operands.push(element(rw)?);
+        end.operands_mut().push(element(rw)?);
         rw.create(&end);
         Ok(map.iter_results(rw).next().unwrap_or(buffer))
     })
@@ -117,7 +117,7 @@ fn inline_generator(rw: &mut Rewriter, op: Op) -> Result<Value, Diagnostic> {
     for dimension in 0..op.region(rw, 0).arguments(rw).len() {
         let mut index = linalg_state(rw, op, "linalg.index")?;
         index.set_attribute("dim", Attribute::i64(dimension as i64));
-        index.result_types.push(Type::index());
+        index.result_types_mut().push(Type::index());
         indices.push(rw.create(&index).result(rw, 0));
     }
     let point = rw.insertion_point().expect("a body is being built");
@@ -141,7 +141,7 @@ fn pad(rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op, ty: Type) -> Result<
     let filled = fill(rw, buffers, op, padded, |rw| inline_generator(rw, op))?;
     let padded = buffers.buffer(rw, filled)?;
     let mut inside = whole_slice(&sizes);
-    inside.offsets = low;
+    inside.set_offsets(low);
     let inside = memref::SubView::build(rw, padded, &inside).result(rw);
     memref::Copy::create(rw, source, inside);
     Ok(padded)
@@ -157,11 +157,11 @@ fn concat(rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op, ty: Type) -> Resu
     let mut offset = Folded::index(0);
     for (position, &input) in inputs.iter().enumerate() {
         let mut part = whole_slice(&mixed_sizes(rw, input));
-        part.offsets[along] = offset;
+        part.offsets_mut()[along] = offset;
         let view = memref::SubView::build(rw, whole, &part).result(rw);
         memref::Copy::create(rw, input, view);
         if position + 1 < inputs.len() {
-            offset = sum(rw, &[offset, part.sizes[along]]);
+            offset = sum(rw, &[offset, part.sizes()[along]]);
         }
     }
     Ok(whole)
@@ -175,7 +175,7 @@ fn bitcast(rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op, ty: Type) -> Res
     }
     let sizes = mixed_sizes(rw, source);
     let copy = allocate_sized(rw, buffers, ty, |_, dimension| sizes[dimension]);
-    let up_to = |&upper: &Folded| LoopBounds { lower: Folded::index(0), upper, step: Folded::index(1) };
+    let up_to = |&upper: &Folded| LoopBounds::new(Folded::index(0), upper, Folded::index(1));
     scf::build_loop_nest(rw, &sizes.iter().map(up_to).collect::<List<_>>(), &[], |rw, indices, _| {
         let element = memref::Load::create(rw, source, indices).result(rw);
         let element = same_bits(rw, element, ty.element_or_self());

@@ -21,17 +21,17 @@ pub(super) fn tied_type(ir: &Ir, types: &BufferTypes, result: Value) -> Option<T
 
 /// Gives `op` buffers in place of tensors, and no results for them.
 pub(super) fn move_to_buffers(rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op) -> Result<(), Diagnostic> {
-    let mut required = op.def(rw).results().iter().enumerate().filter(|(_, group)| group.arity == Arity::One);
+    let mut required = op.def(rw).results().iter().enumerate().filter(|(_, group)| group.arity() == Arity::One);
     if required.any(|(group, _)| op.result_group(rw, group)[0].ty(rw).is_tensor()) {
         return Err(op.error(rw, "has no form on buffers, so it must be decomposed before it is bufferized"));
     }
     let mut state = OpState::like(rw, op);
-    state.operands = buffers.operands(rw, op)?;
-    state.result_types.retain(|ty| !ty.is_tensor());
+    state.set_operands(buffers.operands(rw, op)?);
+    state.result_types_mut().retain(|ty| !ty.is_tensor());
     let updated = (0..op.operand_count(rw)).filter(|&position| {
         op.operand(rw, position).ty(rw).is_tensor() && tied_result(rw, Use::new(op, position)).is_some()
     });
-    let mut destinations = updated.map(|position| state.operands[position]).collect::<List<_>>().into_iter();
+    let mut destinations = updated.map(|position| state.operands()[position]).collect::<List<_>>().into_iter();
     let mut others = rebuild_op(rw, op, state).results(rw).into_iter();
     let replacement = |ty: Type| if ty.is_tensor() { destinations.next() } else { others.next() };
     let results: Option<List<Value>> = op.result_types(rw).into_iter().map(replacement).collect();

@@ -42,7 +42,7 @@ impl Slices {
 
     /// Builds loops that give `visit` the indices of each element of `packed`, and those of the same in `whole`.
     fn for_each(&self, rw: &mut Rewriter, packed: Value, visit: impl FnOnce(&mut Rewriter, &[Value], &[Value])) {
-        let up_to = |upper| LoopBounds { lower: Folded::index(0), upper, step: Folded::index(1) };
+        let up_to = |upper| LoopBounds::new(Folded::index(0), upper, Folded::index(1));
         let bounds: List<LoopBounds> = mixed_sizes(rw, packed).into_iter().map(up_to).collect();
         scf::build_loop_nest(rw, &bounds, &[], |rw, counters, _| {
             let (row, within) = counters.split_at(self.row_rank);

@@ -207,7 +207,7 @@ impl Bufferizable for Forall {
 
     fn is_parallel(&self, ir: &Ir, op: Op) -> bool {
         scf::Forall::wrap(op).bounds(ir).iter().any(|bounds| {
-            match [bounds.lower, bounds.upper, bounds.step].map(|bound| bound.constant_int(ir)) {
+            match [bounds.lower(), bounds.upper(), bounds.step()].map(|bound| bound.constant_int(ir)) {
                 [Some(lower), Some(upper), Some(step)] => lower.saturating_add(step) < upper,
                 _ => true,
             }
@@ -234,7 +234,7 @@ impl Bufferizable for Forall {
         let mut state = OpState::like(rw, op);
         let [lower, upper, step] = [0, 1, 2].map(|group| op.operand_group(rw, group));
         state.set_operand_groups(&[&lower, &upper, &step, &[]]);
-        state.result_types.clear();
+        state.result_types_mut().clear();
         rebuild_op(rw, op, state);
         buffers.replace(rw, op, &outputs)
     }

@@ -52,7 +52,7 @@ impl Bufferizable for Insert {
 pub(super) fn subview_type(whole: Type, slice: &Slice, part: Type) -> Option<Type> {
     let mut kept = part.shape()?.iter().peekable();
     let dropped: List<bool> =
-        static_sizes(&slice.sizes).iter().map(|&size| kept.next_if(|&&next| next == size).is_none()).collect();
+        static_sizes(slice.sizes()).iter().map(|&size| kept.next_if(|&&next| next == size).is_none()).collect();
     memref::SubView::infer_reduced_type(whole, slice, &dropped).filter(|_| kept.peek().is_none())
 }
 

@@ -74,9 +74,10 @@ impl Bufferizable for Scatter {
 
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op) -> Result<(), Diagnostic> {
         let mut state = OpState::like(rw, op);
-        (state.operands, state.result_types) = (buffers.operands(rw, op)?, List::new());
+        state.set_operands(buffers.operands(rw, op)?);
+        state.set_result_types(List::new());
         rw.create(&state);
-        buffers.replace(rw, op, &state.operands[..1])
+        buffers.replace(rw, op, &state.operands()[..1])
     }
 }
 
@@ -113,7 +114,7 @@ impl Bufferizable for Mask {
         let kept: List<Value> = yielded.iter().copied().filter(|value| !value.ty(rw).is_tensor()).collect();
         rw.set_operands(terminator, &kept);
         let mut state = OpState::like(rw, op);
-        state.result_types.retain(|ty| !ty.is_tensor());
+        state.result_types_mut().retain(|ty| !ty.is_tensor());
         let results = terrace_interfaces::rebuild_op(rw, op, state).results(rw);
         yielded
             .iter_mut()

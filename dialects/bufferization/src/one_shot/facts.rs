@@ -40,6 +40,7 @@ impl<'a> Facts<'a> {
     }
 
     /// The options of this run.
+    #[doc(hidden)]
     pub fn options(&self) -> &'a OneShotOptions {
         self.options
     }

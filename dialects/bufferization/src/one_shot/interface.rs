@@ -9,12 +9,9 @@ use crate::models::destination::{Destinations, LoopNest};
 /// A value that shares the buffer of an operand, if that operand stays in place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Alias {
-    /// The result or block argument.
-    pub value: Value,
-    /// Whether it is then the whole buffer, rather than possibly a part.
-    pub is_whole: bool,
-    /// Whether it is sure to be that operand's buffer, rather than one of several.
-    pub is_certain: bool,
+    pub(crate) value: Value,
+    pub(crate) is_whole: bool,
+    pub(crate) is_certain: bool,
 }
 
 impl Alias {
@@ -36,6 +33,21 @@ impl Alias {
     /// `value` may overlap the buffer in any way.
     pub fn unknown(value: Value) -> Self {
         Self { value, is_whole: false, is_certain: false }
+    }
+
+    /// The result or block argument.
+    pub fn value(&self) -> Value {
+        self.value
+    }
+
+    /// Whether it is then the whole buffer, rather than possibly a part.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    /// Whether it is sure to be that operand's buffer, rather than one of several.
+    pub fn is_certain(&self) -> bool {
+        self.is_certain
     }
 }
 

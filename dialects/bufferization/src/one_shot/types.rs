@@ -50,6 +50,7 @@ impl<'a> BufferTypes<'a> {
     }
 
     /// The options of this run.
+    #[doc(hidden)]
     pub fn options(&self) -> &'a OneShotOptions {
         self.options
     }

@@ -70,12 +70,13 @@ fn shrink_function(rw: &mut Rewriter, function: func::Func, returns: &[Op], argu
 fn shrink_call(rw: &mut Rewriter, call: Op, arguments: &[Option<usize>]) {
     rw.focus(call);
     let mut state = OpState::like(rw, call);
-    state.result_types = kept(call.result_types(rw), arguments);
+    state.set_result_types(kept(call.result_types(rw), arguments));
     let new = rw.create(&state);
     shrink_attributes(rw, new, arguments);
     let (mut remaining, mut results) = (new.results(rw).into_iter(), List::new());
     for (argument, ty) in arguments.iter().zip(call.result_types(rw)) {
-        results.extend(argument.map(|argument| cast_to(rw, state.operands[argument], ty)).or_else(|| remaining.next()));
+        results
+            .extend(argument.map(|argument| cast_to(rw, state.operands()[argument], ty)).or_else(|| remaining.next()));
     }
     rw.replace(call, results);
 }

@@ -35,7 +35,7 @@ fn stays_in_iteration(ir: &Ir, buffer: Value) -> bool {
             if !is_understood
                 || user.def(ir).might_have_trait(Trait::Terminator)
                 || user.is::<memref::Store>(ir) && used.position() == 0
-                || effects.into_iter().flatten().any(|effect| effect.kind == EffectKind::Free)
+                || effects.into_iter().flatten().any(|effect| effect.kind() == EffectKind::Free)
             {
                 return false;
             }
@@ -94,7 +94,7 @@ fn holders(ir: &Ir, buffer: Value) -> Option<Vec<Value>> {
         done += 1;
         for used in holder.uses(ir) {
             let user = used.op();
-            if own_effects(ir, user).into_iter().flatten().any(|effect| effect.kind == EffectKind::Free) {
+            if own_effects(ir, user).into_iter().flatten().any(|effect| effect.kind() == EffectKind::Free) {
                 return None;
             }
             let receivers = match user.interface::<dyn Branch>(ir) {

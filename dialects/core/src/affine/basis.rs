@@ -6,6 +6,7 @@ use terrace_ir::{Attribute, Ir, List, Rewriter, Type, Value};
 use super::{DelinearizeIndex, LinearizeIndex};
 
 /// The size of each digit. Only the first can be absent.
+#[doc(hidden)]
 pub type Basis = List<Option<Folded>>;
 
 fn padded(digits: usize, statics: &[i64], dynamic: &[Value]) -> Basis {

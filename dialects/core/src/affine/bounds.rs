@@ -103,6 +103,7 @@ impl AppliedMap {
             Quantity::Size(shaped, _) if shaped.ty(rw).is_vector() => None,
             Quantity::Size(shaped, dimension) => Some(create_dim(rw, shaped, dimension).result(rw, 0)),
             Quantity::VectorScale => scale,
+            _ => None,
         });
         Some(Self::new(formula.map(), &operands.collect::<Option<List<_>>>()?))
     }

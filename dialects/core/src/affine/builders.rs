@@ -7,6 +7,7 @@ use super::{AppliedMap, Apply, Max, Min};
 
 /// Which result of a map counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Extremum {
     /// The least.
     Min,

@@ -28,6 +28,7 @@ impl If {
 
 /// An affine load or store, of an element or of a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Access {
     op: Op,
     is_write: bool,
@@ -89,10 +90,10 @@ pub(super) fn sole_map(ir: &Ir, op: Op) -> AppliedMap {
 /// Replaces an op that has a [`sole_map`] with one that has `applied` there.
 pub(super) fn replace_sole_map(rw: &mut Rewriter, op: Op, applied: &AppliedMap) -> Rewritten {
     let mut state = OpState::like(rw, op);
-    state.operands.truncate(op.operand_count(rw) - map_property(rw, op).input_count());
-    state.operands.extend_from_slice(applied.operands());
+    state.operands_mut().truncate(op.operand_count(rw) - map_property(rw, op).input_count());
+    state.operands_mut().extend_from_slice(applied.operands());
     state.set_attribute("map", Attribute::affine_map(applied.map()));
-    state.discardable = None;
+    state.set_discardable(None);
     let new = rw.create(&state);
     rw.replace(op, new)
 }
@@ -126,6 +127,7 @@ impl DmaOperands {
 }
 
 /// Every map and set of a verified op of this dialect, with its operands.
+#[doc(hidden)]
 pub fn applied_maps(ir: &Ir, op: Op) -> List<AppliedMap> {
     if let Some(counting) = op.cast::<For>(ir) {
         List::from_iter([counting.lower_bound(ir), counting.upper_bound(ir)])

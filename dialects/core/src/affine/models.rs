@@ -22,7 +22,7 @@ impl LoopLike for ForModel {
     fn bounds(&self, ir: &Ir, op: Op) -> Option<List<LoopBounds>> {
         let op = For::wrap(op);
         let (lower, upper) = (op.lower_bound(ir).as_folded()?, op.upper_bound(ir).as_folded()?);
-        Some(List::from_slice(&[LoopBounds { lower, upper, step: Folded::index(op.step(ir)) }]))
+        Some(List::from_slice(&[LoopBounds::new(lower, upper, Folded::index(op.step(ir)))]))
     }
 
     fn trip_count(&self, ir: &Ir, op: Op) -> Option<u64> {
@@ -94,7 +94,7 @@ impl RegionBranch for ForModel {
 
     fn invocation_bounds(&self, ir: &Ir, op: Op, _constants: &[Option<Attribute>]) -> List<InvocationBounds> {
         let count = For::wrap(op).evident_trip_count(ir);
-        List::from_slice(&[InvocationBounds { lower: count.unwrap_or(0), upper: count }])
+        List::from_slice(&[InvocationBounds::new(count.unwrap_or(0), count)])
     }
 }
 
@@ -116,7 +116,7 @@ impl LoopLike for ParallelModel {
         let ranges = Parallel::wrap(op).ranges(ir).into_iter();
         ranges
             .map(|(lower, upper, step)| {
-                Some(LoopBounds { lower: lower.as_folded()?, upper: upper.as_folded()?, step: Folded::index(step) })
+                Some(LoopBounds::new(lower.as_folded()?, upper.as_folded()?, Folded::index(step)))
             })
             .collect()
     }
@@ -135,7 +135,7 @@ impl RegionBranch for IfModel {
     }
 
     fn invocation_bounds(&self, _ir: &Ir, _op: Op, _constants: &[Option<Attribute>]) -> List<InvocationBounds> {
-        List::from_elem(InvocationBounds { lower: 0, upper: Some(1) }, 2)
+        List::from_elem(InvocationBounds::new(0, Some(1)), 2)
     }
 }
 

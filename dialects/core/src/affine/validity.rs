@@ -12,6 +12,7 @@ const REWRITE_BUDGET: usize = 256;
 
 /// What a value may be in an affine map. Every symbol may be a dimension too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
 pub enum Role {
     /// Neither.
     None,
@@ -33,12 +34,14 @@ pub(super) fn possible_scope(ir: &Ir, op: Op) -> Option<Region> {
 }
 
 /// The role of `value` in the scope of its definition; `None` if finding out would take long.
+#[doc(hidden)]
 pub fn role(ir: &Ir, value: Value) -> Option<Role> {
     let scope = enclosing_regions(ir, value.parent_region(ir)).find(|&region| starts_scope(ir, region));
     Roles::new(scope).find(ir, value, REWRITE_BUDGET)
 }
 
 /// The `affine.for` or `affine.parallel` whose induction variable is `value`.
+#[doc(hidden)]
 pub fn induction_owner(ir: &Ir, value: Value) -> Option<Op> {
     let owner = value.defining_block(ir)?.parent_op(ir)?;
     (owner.is::<Parallel>(ir) || (owner.is::<For>(ir) && value.position(ir) == 0)).then_some(owner)

@@ -13,7 +13,7 @@ pub(super) fn bind(natives: &mut Natives) {
     });
     natives.model::<dyn InferIntRange>(InRange::NAME, &narrowed_range);
     natives.model::<dyn InferDivisor>(Divisible::NAME, &|ir: &Ir, op, operands: &[Divisor]| {
-        operands[0].and(Divisor(Divisible::wrap(op).divisor(ir).unsigned_abs()))
+        operands[0].and(Divisor::new(Divisible::wrap(op).divisor(ir).unsigned_abs()))
     });
     for (name, check) in [(InRange::NAME, &IS_IN_RANGE), (Divisible::NAME, &IS_DIVISIBLE)] {
         natives.model::<dyn ScalarSemantics>(name, check);
@@ -61,7 +61,7 @@ static IS_DIVISIBLE: Check = Check(
 impl ScalarSemantics for Check {
     fn evaluate(&self, ir: &Ir, op: Op, operands: &[Scalar]) -> Result<List<Scalar>, UndefinedBehavior> {
         match operands {
-            [Scalar::Int(value)] if !self.0(ir, op, value) => Err(UndefinedBehavior(self.1)),
+            [Scalar::Int(value)] if !self.0(ir, op, value) => Err(UndefinedBehavior::new(self.1)),
             _ => Ok(operands.into()),
         }
     }

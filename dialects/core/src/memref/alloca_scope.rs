@@ -34,7 +34,7 @@ fn is_scope(ir: &Ir, op: Op) -> bool {
 /// Whether `op` itself puts something on the stack. `None` if its effects are unknown.
 fn allocates_on_stack(ir: &Ir, op: Op) -> Option<bool> {
     let is_on_stack = |effect: &Effect| {
-        effect.kind == EffectKind::Allocate && effect.resource.is_some_and(|resource| resource == Effect::STACK)
+        effect.kind() == EffectKind::Allocate && effect.resource().is_some_and(|resource| resource == Effect::STACK)
     };
     Some(own_effects(ir, op)?.iter().any(is_on_stack))
 }

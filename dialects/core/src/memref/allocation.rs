@@ -23,7 +23,8 @@ fn allocation_of_constant_size(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let (ty, sizes) = refine_shape(rw, op.result(rw, 0).ty(rw), &op.operand_group(rw, 0))?;
     let mut state = OpState::like(rw, op);
     state.set_operand_groups(&[&sizes, &op.operand_group(rw, 1)]);
-    (state.result_types[0], state.discardable) = (ty, None);
+    state.result_types_mut()[0] = ty;
+    state.set_discardable(None);
     let refined = rw.create(&state);
     Some(replace_with_cast(rw, op, refined))
 }

@@ -13,6 +13,7 @@ pub(super) fn bind(natives: &mut Natives) {
 }
 
 /// The operands of a `memref.dma_start`. Each buffer comes with its indices.
+#[doc(hidden)]
 pub struct Transfer {
     source: List<Value>,
     destination: List<Value>,
@@ -30,6 +31,7 @@ impl super::DmaStart {
 
 /// Which of a transfer's source and destination has gaps between its chunks: the one in the slower memory space, which
 /// has the lower number. It is an error if the transfer can't be run.
+#[doc(hidden)]
 pub fn strided_end(ir: &Ir, buffers: [Value; 2]) -> Result<usize, &'static str> {
     let [source, destination] = buffers.map(|buffer| buffer.ty(ir));
     if source.element_type() != destination.element_type() {
@@ -100,9 +102,9 @@ impl OpSyntax for DmaStartSyntax {
         };
         source.resolve(parser, source_type, state)?;
         destination.resolve(parser, destination_type, state)?;
-        state.operands.push(parser.resolve(count, Type::index())?);
+        state.operands_mut().push(parser.resolve(count, Type::index())?);
         tag.resolve(parser, tag_type, state)?;
-        parser.resolve_all(&stride, Type::index(), &mut state.operands)
+        parser.resolve_all(&stride, Type::index(), state.operands_mut())
     }
 
     fn print(&self, printer: &mut OpPrinter, op: Op) {

@@ -38,6 +38,7 @@ pub(super) fn ranked_cast_source(ir: &Ir, value: Value) -> Option<Value> {
 }
 
 /// op(cast(x)) => op(x), for an op that takes any ranked memref, in each operand but the one at `kept`.
+#[doc(hidden)]
 pub fn fold_casts(rw: &mut Rewriter, op: Op, kept: Option<usize>) -> Option<Rewritten> {
     replace_operands(rw, op, |ir, position, operand| ranked_cast_source(ir, operand).filter(|_| Some(position) != kept))
 }
@@ -82,7 +83,7 @@ fn fold_dim(op: Dim, ir: &Ir, constants: &[Option<Attribute>]) -> Option<Folded>
     }
     let producer = source.defining_op(ir)?;
     if let Some(subview) = producer.cast::<SubView>(ir) {
-        return drop_dims(&slice_of(ir, subview).sizes, &subview.dropped_dims(ir)).get(dimension).copied();
+        return drop_dims(slice_of(ir, subview).sizes(), &subview.dropped_dims(ir)).get(dimension).copied();
     }
     let is_allocation = producer.is::<Alloc>(ir) || producer.is::<Alloca>(ir);
     let sizes = if is_allocation { producer.operand_group(ir, 0) } else { producer.cast::<View>(ir)?.sizes(ir) };
@@ -109,7 +110,7 @@ fn fold_subview(op: SubView, ir: &Ir, _: &[Option<Attribute>]) -> Option<Value> 
     }
     let repeats_sizes = || {
         let (inner, slice) = (source.defined_by::<SubView>(ir)?, slice_of(ir, op));
-        Some(shaped::same_slice(ir, &slice, &shaped::whole_slice(&slice_of(ir, inner).sizes)))
+        Some(shaped::same_slice(ir, &slice, &shaped::whole_slice(slice_of(ir, inner).sizes())))
     };
     (is_fully_static(source.ty(ir)) || repeats_sizes()?).then_some(source)
 }
@@ -117,7 +118,7 @@ fn fold_subview(op: SubView, ir: &Ir, _: &[Option<Attribute>]) -> Option<Value> 
 /// What `value` views, if a `reinterpret_cast` of it would see the same buffer.
 fn viewed_buffer(ir: &Ir, value: Value) -> Option<Value> {
     let view = value.defining_op(ir)?;
-    let starts_alike = || view.is::<SubView>(ir) && all_equal(ir, &slice_of(ir, view).offsets, 0);
+    let starts_alike = || view.is::<SubView>(ir) && all_equal(ir, slice_of(ir, view).offsets(), 0);
     (view.is::<ReinterpretCast>(ir) || view.is::<Cast>(ir) || starts_alike()).then(|| view.operand(ir, 0))
 }
 

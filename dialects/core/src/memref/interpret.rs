@@ -134,6 +134,7 @@ fn window(m: &Machine, memref: Value, indices: &[i64], shape: &[i64]) -> Outcome
 }
 
 /// Interprets the load of a vector of type `ty` from a memref of its elements, or of such vectors.
+#[doc(hidden)]
 pub fn load_vector(m: &mut Machine, memref: Value, indices: &[i64], ty: Type) -> Outcome<Datum> {
     if memref.ty(m.ir()).element_type() == Some(ty) {
         return m.load(memref, indices);
@@ -143,6 +144,7 @@ pub fn load_vector(m: &mut Machine, memref: Value, indices: &[i64], ty: Type) ->
 }
 
 /// Interprets the store of a vector to a memref of its elements, or of such vectors.
+#[doc(hidden)]
 pub fn store_vector(m: &mut Machine, memref: Value, indices: &[i64], value: Value) -> Outcome {
     let vector = m.shaped(value)?;
     if memref.ty(m.ir()).element_type() == Some(value.ty(m.ir())) {

@@ -74,16 +74,16 @@ impl Cast {
 impl SubView {
     /// The type of `slice` of a memref of type `source`, with all its dimensions. `None` if that is not strided.
     pub fn infer_type(source: Type, slice: &Slice) -> Option<Type> {
-        Self::infer_reduced_type(source, slice, &List::from_elem(false, slice.sizes.len()))
+        Self::infer_reduced_type(source, slice, &List::from_elem(false, slice.sizes().len()))
     }
 
     /// Like [`SubView::infer_type`], without the dimensions that are `dropped`.
     pub fn infer_reduced_type(source: Type, slice: &Slice, dropped: &[bool]) -> Option<Type> {
         let (source_strides, offset) = source.strides_and_offset()?;
         let scaled = |steps: List<i64>| steps.into_iter().zip(&source_strides).map(|(a, &b)| multiply_sizes(a, b));
-        let offset = scaled(static_sizes(&slice.offsets)).fold(offset, add_sizes);
-        let strides: List<i64> = scaled(static_sizes(&slice.strides)).collect();
-        let shape = drop_dims(&static_sizes(&slice.sizes), dropped);
+        let offset = scaled(static_sizes(slice.offsets())).fold(offset, add_sizes);
+        let strides: List<i64> = scaled(static_sizes(slice.strides())).collect();
+        let shape = drop_dims(&static_sizes(slice.sizes()), dropped);
         Some(strided_view(source, &shape, &drop_dims(&strides, dropped), offset))
     }
 

@@ -23,7 +23,7 @@ struct MetadataTypes;
 
 impl InferType for MetadataTypes {
     fn infer(&self, ir: &Ir, state: &OpState) -> Result<List<Type>, String> {
-        let source = state.operands.first().map(|source| source.ty(ir)).filter(|source| source.is_ranked_memref());
+        let source = state.operands().first().map(|source| source.ty(ir)).filter(|source| source.is_ranked_memref());
         let source = source.ok_or("expected a ranked memref")?;
         let mut types = List::from_elem(Type::index(), 2 + 2 * source.rank().unwrap_or(0));
         types[0] = Type::memref_with(&[], source.element_or_self(), None, source.memory_space());
@@ -35,7 +35,7 @@ impl InferType for MetadataTypes {
 pub(super) fn with_static_entries(mut view: Slice, ty: Type) -> Slice {
     let (strides, offset) = ty.strides_and_offset().unwrap_or_default();
     let in_type = [&[offset], ty.shape().unwrap_or_default(), &strides].concat();
-    let entries = view.offsets.iter_mut().chain(&mut view.sizes).chain(&mut view.strides);
+    let entries = view.parts_mut().into_iter().flatten();
     for (entry, known) in entries.zip(in_type).filter(|&(_, known)| known != DYNAMIC) {
         *entry = Folded::index(known);
     }
@@ -44,9 +44,9 @@ pub(super) fn with_static_entries(mut view: Slice, ty: Type) -> Slice {
 
 /// Like [`with_static_entries`], with the values that are constants written as such too.
 fn with_known_entries(ir: &Ir, mut view: Slice, ty: Type) -> Slice {
-    fold_constants(ir, &mut view.offsets, 0);
-    fold_constants(ir, &mut view.sizes, 0);
-    fold_constants(ir, &mut view.strides, i64::MIN);
+    fold_constants(ir, view.offsets_mut(), 0);
+    fold_constants(ir, view.sizes_mut(), 0);
+    fold_constants(ir, view.strides_mut(), i64::MIN);
     with_static_entries(view, ty)
 }
 
@@ -56,7 +56,7 @@ impl ExtractStridedMetadata {
         let folded = |values: &[_]| values.iter().copied().map(Folded::Value).collect();
         let (offsets, sizes, strides) =
             (folded(&[self.offset(ir)]), folded(&self.sizes(ir)), folded(&self.strides(ir)));
-        with_static_entries(Slice { offsets, sizes, strides }, self.source(ir).ty(ir))
+        with_static_entries(Slice::new(offsets, sizes, strides), self.source(ir).ty(ir))
     }
 }
 
@@ -64,7 +64,7 @@ struct StaticMetadata;
 
 impl ConstantResults for StaticMetadata {
     fn constant_results(&self, ir: &Ir, op: Op) -> List<Option<Attribute>> {
-        let Slice { offsets, sizes, strides } = ExtractStridedMetadata::wrap(op).view(ir);
+        let [offsets, sizes, strides] = ExtractStridedMetadata::wrap(op).view(ir).into_parts();
         let known = [offsets, sizes, strides].map(|list| static_sizes(&list)).concat();
         let numbers = known.into_iter().map(|number| (number != DYNAMIC).then(|| Attribute::index(number)));
         std::iter::once(None).chain(numbers).collect()

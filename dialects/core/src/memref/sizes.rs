@@ -20,7 +20,7 @@ static ONLY_FOR_BOUNDS: &[(&str, ResultSizes)] = &[
     (MemorySpaceCast::NAME, ResultSizes(like_operand::<0>)),
     (CollapseShape::NAME, ResultSizes(reshaped)),
     (SubView::NAME, ResultSizes(|ir, op, _, at| sliced(ir, op, &SubView::wrap(op).dropped_dims(ir), at))),
-    (ReinterpretCast::NAME, ResultSizes(|ir, op, _, at| slice_of(ir, op).sizes.get(at).copied().map(Size::given))),
+    (ReinterpretCast::NAME, ResultSizes(|ir, op, _, at| slice_of(ir, op).sizes().get(at).copied().map(Size::given))),
     (DistinctObjects::NAME, ResultSizes(|ir, op, result, at| Some(Size::of(op.operand(ir, result.position(ir)), at)))),
     (Transpose::NAME, ResultSizes(transposed)),
 ];

@@ -36,11 +36,11 @@ fn element_of(ir: &Ir, buffer: Value) -> Type {
 impl PromotableAllocation for StackBuffer {
     fn slots(&self, ir: &Ir, op: Op) -> List<MemorySlot> {
         let single = op.iter_results(ir).filter(|&buffer| element_count(ir, buffer) == Some(1));
-        single.map(|pointer| MemorySlot { pointer, content: element_of(ir, pointer) }).collect()
+        single.map(|pointer| MemorySlot::new(pointer, element_of(ir, pointer))).collect()
     }
 
     fn initial_value(&self, rw: &mut Rewriter, _: Op, slot: MemorySlot) -> Value {
-        ub::Poison::create(rw, slot.content).result(rw)
+        ub::Poison::create(rw, slot.content()).result(rw)
     }
 }
 
@@ -72,9 +72,9 @@ impl ElementAccess {
 
 impl PromotableAccess for ElementAccess {
     fn access(&self, ir: &Ir, op: Op, slot: MemorySlot) -> Option<SlotAccess> {
-        let is_whole = element_of(ir, slot.pointer) == slot.content;
+        let is_whole = element_of(ir, slot.pointer()) == slot.content();
         let access = if op.is::<Load>(ir) { SlotAccess::Load } else { SlotAccess::Store(Use::new(op, 0)) };
-        (is_whole && self.only_addresses(ir, op, slot.pointer)).then_some(access)
+        (is_whole && self.only_addresses(ir, op, slot.pointer())).then_some(access)
     }
 }
 

@@ -7,6 +7,7 @@ use super::Global;
 
 /// The offset and then the strides that an allocation of type `ty` has, in terms of its symbol operands. `None` if its
 /// elements are kept in row-major order: it has no layout, or one that is not strided and so that no view can observe.
+#[doc(hidden)]
 pub fn allocated_layout(ty: Type) -> Option<AffineMap> {
     let (layout, (strides, offset)) = (ty.layout()?, ty.strides_and_offset()?);
     let Some(map) = layout.as_affine_map() else {

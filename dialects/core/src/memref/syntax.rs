@@ -27,8 +27,8 @@ impl Element {
 
     /// Adds the buffer, which has type `ty`, and the indices to the operands.
     pub(super) fn resolve(&self, parser: &mut OpParser, ty: Type, state: &mut OpState) -> ParseResult {
-        state.operands.push(parser.resolve(self.buffer, ty)?);
-        parser.resolve_all(&self.indices, Type::index(), &mut state.operands)
+        state.operands_mut().push(parser.resolve(self.buffer, ty)?);
+        parser.resolve_all(&self.indices, Type::index(), state.operands_mut())
     }
 
     /// Prints a space, and then a buffer and its indices.
@@ -46,10 +46,10 @@ struct AllocaScopeSyntax;
 
 impl OpSyntax for AllocaScopeSyntax {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
-        state.result_types = parser.parse_optional_arrow_type_list()?;
+        state.set_result_types(parser.parse_optional_arrow_type_list()?);
         let body = parser.parse_region(&[])?;
         parser.ensure_terminator(body, AllocaScopeReturn::definition());
-        state.regions.push(body);
+        state.regions_mut().push(body);
         parser.parse_attr_dict(state)
     }
 
@@ -76,8 +76,8 @@ impl OpSyntax for GenericAtomicSyntax {
         let element = Element::parse(parser)?;
         let ty = parser.parse_colon_type()?;
         element.resolve(parser, ty, state)?;
-        state.result_types.push(ty.element_or_self());
-        state.regions.push(parser.parse_region(&[])?);
+        state.result_types_mut().push(ty.element_or_self());
+        state.regions_mut().push(parser.parse_region(&[])?);
         parser.parse_attr_dict(state)
     }
 
@@ -137,9 +137,9 @@ impl OpSyntax for TransposeSyntax {
         state.set_attribute("permutation", Attribute::affine_map(parser.parse_affine_map()?));
         parser.parse_attr_dict(state)?;
         let ty = parser.parse_colon_type()?;
-        state.operands.push(parser.resolve(source, ty)?);
+        state.operands_mut().push(parser.resolve(source, ty)?);
         parser.expect_keyword("to")?;
-        state.result_types.push(parser.parse_type()?);
+        state.result_types_mut().push(parser.parse_type()?);
         Ok(())
     }
 
@@ -166,19 +166,19 @@ impl Directive for TypeAndInitialValue {
         let Some(shape) = ty.shape().filter(|_| ty.is_memref() && ty.has_static_shape()) else {
             return Err(parser.error_at(position, format!("expected a memref of static shape, but got '{ty}'")));
         };
-        arguments[0].attribute = Some(Attribute::of_type(ty));
+        arguments[0].set_attribute(Attribute::of_type(ty));
         if parser.eat(Token::Equal) {
             let is_uninitialized = parser.eat_keyword("uninitialized");
             let tensor = Type::tensor(shape, ty.element_or_self());
             let value = if is_uninitialized { Attribute::unit() } else { parser.parse_attribute_of(tensor)? };
-            arguments[1].attribute = Some(value);
+            arguments[1].set_attribute(value);
         }
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: &[DirectiveArgument<Value>]) {
-        printer.types(arguments[0].attribute.and_then(Attribute::as_type).as_slice());
-        match arguments[1].attribute {
+        printer.types(arguments[0].attribute().and_then(Attribute::as_type).as_slice());
+        match arguments[1].attribute() {
             Some(value) if value.is_unit() => printer.text(" = uninitialized"),
             Some(value) => {
                 printer.text(" = ");

@@ -108,7 +108,7 @@ impl Answer {
 
     fn find(&self, bounds: &mut BoundsAnalysis, ir: &Ir, op: ReifyBound, side: Side) -> Option<Formula> {
         let subject = op.dim(ir).map_or(Quantity::Value(op.var(ir)), |dim| Quantity::Size(op.var(ir), dim as usize));
-        bounds.assume_vector_scale(Interval { min: op.vscale_min(ir), max: op.vscale_max(ir) });
+        bounds.assume_vector_scale(Interval::new(op.vscale_min(ir), op.vscale_max(ir)));
         if op.scalable(ir) {
             return bounds.dependent_bound(ir, subject, side, &[Quantity::VectorScale]);
         }
@@ -139,7 +139,7 @@ impl Answer {
 /// The vector dialect builds on this crate, so its op is found by name.
 fn vector_scale(rw: &mut Rewriter) -> Option<Value> {
     let mut state = OpState::new(rw.context().op_def("vector.vscale")?);
-    state.result_types.push(Type::index());
+    state.result_types_mut().push(Type::index());
     Some(rw.create(&state).result(rw, 0))
 }
 

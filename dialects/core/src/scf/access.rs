@@ -46,11 +46,7 @@ impl For {
 
     /// Its bounds and step.
     pub fn bounds(self, ir: &Ir) -> LoopBounds {
-        LoopBounds {
-            lower: self.lower_bound(ir).into(),
-            upper: self.upper_bound(ir).into(),
-            step: self.step(ir).into(),
-        }
+        LoopBounds::new(self.lower_bound(ir).into(), self.upper_bound(ir).into(), self.step(ir).into())
     }
 }
 
@@ -90,11 +86,7 @@ impl While {
 }
 
 fn zip_bounds<T: Into<Folded>>(lower: List<T>, upper: List<T>, step: List<T>) -> List<LoopBounds> {
-    let bounds = |((lower, upper), step): ((T, T), T)| LoopBounds {
-        lower: lower.into(),
-        upper: upper.into(),
-        step: step.into(),
-    };
+    let bounds = |((lower, upper), step): ((T, T), T)| LoopBounds::new(lower.into(), upper.into(), step.into());
     lower.into_iter().zip(upper).zip(step).map(bounds).collect()
 }
 
@@ -157,8 +149,9 @@ impl Forall {
 
     /// Whether each dimension counts from 0 in steps of 1.
     pub fn is_normalized(self, ir: &Ir) -> bool {
-        let counts_from_zero =
-            |bounds: &LoopBounds| bounds.lower.constant_int(ir) == Some(0) && bounds.step.constant_int(ir) == Some(1);
+        let counts_from_zero = |bounds: &LoopBounds| {
+            bounds.lower().constant_int(ir) == Some(0) && bounds.step().constant_int(ir) == Some(1)
+        };
         self.bounds(ir).iter().all(counts_from_zero)
     }
 }

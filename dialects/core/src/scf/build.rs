@@ -51,7 +51,7 @@ fn bound_values(rw: &mut Rewriter, bounds: &[LoopBounds]) -> [List<Value>; 3] {
 /// The lower bounds, the upper bounds and the steps.
 pub(super) fn columns(bounds: &[LoopBounds]) -> [List<Folded>; 3] {
     let column = |part: fn(&LoopBounds) -> Folded| bounds.iter().map(part).collect();
-    [column(|bounds| bounds.lower), column(|bounds| bounds.upper), column(|bounds| bounds.step)]
+    [column(|bounds| bounds.lower()), column(|bounds| bounds.upper()), column(|bounds| bounds.step())]
 }
 
 impl For {
@@ -195,10 +195,11 @@ impl Forall {
         body: impl FnOnce(&mut Rewriter, &[Value], &[Value], Block),
     ) -> Self {
         let mut state = Self::state_over(bounds, outputs);
-        state.result_types = types_of(rw, outputs);
-        state.regions.push(rw.create_region());
+        state.set_result_types(types_of(rw, outputs));
+        state.regions_mut().push(rw.create_region());
         let op = Self::wrap(rw.create(&state));
-        let types: List<Type> = std::iter::repeat_n(Type::index(), bounds.len()).chain(state.result_types).collect();
+        let types: List<Type> =
+            std::iter::repeat_n(Type::index(), bounds.len()).chain(state.result_types().iter().copied()).collect();
         fill_block(rw, op.region(rw), &types, |rw, arguments| {
             let terminator = InParallel::build(rw);
             let (counters, shared) = arguments.split_at(bounds.len());

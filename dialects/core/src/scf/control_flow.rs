@@ -96,9 +96,11 @@ impl RegionBranch for Choice {
 
     fn invocation_bounds(&self, ir: &Ir, op: Op, constants: &[Option<Attribute>]) -> List<InvocationBounds> {
         let chosen = first_constant(constants).map(|value| self.0(ir, op, value));
-        let bounds = |number| InvocationBounds {
-            lower: u64::from(chosen == Some(number)),
-            upper: Some(u64::from(chosen.is_none_or(|chosen| chosen == number))),
+        let bounds = |number| {
+            InvocationBounds::new(
+                u64::from(chosen == Some(number)),
+                Some(u64::from(chosen.is_none_or(|chosen| chosen == number))),
+            )
         };
         (0..op.region_count(ir)).map(bounds).collect()
     }

@@ -38,8 +38,8 @@ pub(super) fn append_operands(rw: &mut Rewriter, op: Op, values: &[Value]) {
 /// Replaces `op` with one that has `inits` as more operands, and one more result like each of `results`.
 pub(super) fn widen(rw: &mut Rewriter, op: Op, inits: &[Value], results: &[Value]) -> Op {
     let mut state = OpState::like(rw, op);
-    state.operands.extend_from_slice(inits);
-    state.result_types.extend(types_of(rw, results));
+    state.operands_mut().extend_from_slice(inits);
+    state.result_types_mut().extend(types_of(rw, results));
     let new = rebuild_op(rw, op, state);
     rw.replace(op, &new.results(rw)[..op.result_count(rw)]);
     new
@@ -230,7 +230,7 @@ impl Forall {
     /// Replaces the loop with its first iteration.
     pub(super) fn replace_with_body(self, rw: &mut Rewriter) -> Rewritten {
         let results = rw.at(InsertionPoint::Before(*self), |rw| {
-            let counters = index_values(rw, self.bounds(rw).iter().map(|bounds| bounds.lower));
+            let counters = index_values(rw, self.bounds(rw).iter().map(|bounds| bounds.lower()));
             self.inline_body(rw, &counters, &self.outputs(rw))
         });
         rw.replace(self, results)
@@ -257,9 +257,9 @@ impl Forall {
 fn insert_in_sequence(rw: &mut Rewriter, write: Op, destination: Value) -> Value {
     let mut state = OpState::new(tensor::InsertSlice::definition());
     write.attributes(rw).into_iter().for_each(|(name, value)| state.set_attribute(&name, value));
-    state.location = Some(write.location(rw));
-    state.operands = write.operands(rw);
-    state.operands[1] = destination;
-    state.result_types.push(destination.ty(rw));
+    state.set_location(write.location(rw));
+    state.set_operands(write.operands(rw));
+    state.operands_mut()[1] = destination;
+    state.result_types_mut().push(destination.ty(rw));
     rw.create(&state).result(rw, 0)
 }

@@ -40,7 +40,7 @@ impl<T: TypedOp> OpSyntax for Form<T> {
 /// Reads a region into `state`, and gives it a block if it has none.
 fn parse_block(parser: &mut OpParser, state: &mut OpState, arguments: &[Argument]) -> ParseResult<terrace_ir::Block> {
     let region = parser.parse_region(arguments)?;
-    state.regions.push(region);
+    state.regions_mut().push(region);
     let rw = parser.rewriter();
     Ok(region.last_block(rw).unwrap_or_else(|| rw.append_block(region, &[])))
 }
@@ -77,8 +77,8 @@ fn bind_initial_values(
     inits: &[Operand],
     types: &[Type],
 ) -> ParseResult {
-    arguments.iter_mut().zip(types).for_each(|(argument, &ty)| argument.ty = ty);
-    parser.resolve_each(inits, types, &mut state.operands)
+    arguments.iter_mut().zip(types).for_each(|(argument, &ty)| argument.set_ty(ty));
+    parser.resolve_each(inits, types, state.operands_mut())
 }
 
 /// `prefix(%a = %x, %b = %y)`, unless there are none.
@@ -120,7 +120,7 @@ fn parse_carried(parser: &mut OpParser, state: &mut OpState, keyword: &str) -> P
     let (mut arguments, inits) = parser.parse_assignment_list()?;
     let types = parser.parse_optional_arrow_type_list()?;
     bind_initial_values(parser, state, &mut arguments, &inits, &types)?;
-    state.result_types = types;
+    state.set_result_types(types);
     Ok(arguments)
 }
 
@@ -136,10 +136,10 @@ fn parse_for(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
     parser.expect_keyword("step")?;
     let step = parser.parse_operand()?;
     let mut arguments = parse_carried(parser, state, "iter_args")?;
-    counter.ty = parser.parse_optional_colon_type()?.unwrap_or_else(Type::index);
-    let inits = std::mem::take(&mut state.operands);
-    parser.resolve_all(&[lower, upper, step], counter.ty, &mut state.operands)?;
-    state.operands.extend(inits);
+    counter.set_ty(parser.parse_optional_colon_type()?.unwrap_or_else(Type::index));
+    let inits = std::mem::take(state.operands_mut());
+    parser.resolve_all(&[lower, upper, step], counter.ty(), state.operands_mut())?;
+    state.operands_mut().extend(inits);
     arguments.insert(0, counter);
     parse_body(parser, state, &arguments, empty_yield)?;
     parser.parse_attr_dict(state)
@@ -167,17 +167,17 @@ fn print_for(printer: &mut OpPrinter, op: For) {
 /// The only operand, which has type `ty`.
 fn parse_selector(parser: &mut OpParser, state: &mut OpState, ty: Type) -> ParseResult {
     let operand = parser.parse_operand()?;
-    parser.resolve_all(&[operand], ty, &mut state.operands)
+    parser.resolve_all(&[operand], ty, state.operands_mut())
 }
 
 fn parse_if(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
     parse_selector(parser, state, Type::i1())?;
-    state.result_types = parser.parse_optional_arrow_type_list()?;
+    state.set_result_types(parser.parse_optional_arrow_type_list()?);
     parse_body(parser, state, &[], empty_yield)?;
     if parser.eat_keyword("else") {
         parse_body(parser, state, &[], empty_yield)?;
     } else {
-        state.regions.push(parser.rewriter().create_region());
+        state.regions_mut().push(parser.rewriter().create_region());
     }
     parser.parse_attr_dict(state)
 }
@@ -201,10 +201,10 @@ fn parse_while(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
     parser.expect(Token::Colon)?;
     let signature = parser.parse_function_type()?;
     bind_initial_values(parser, state, &mut arguments, &inits, signature.inputs())?;
-    state.result_types = signature.results().into();
-    state.regions.push(parser.parse_region(&arguments)?);
+    state.set_result_types(signature.results().into());
+    state.regions_mut().push(parser.parse_region(&arguments)?);
     parser.expect_keyword("do")?;
-    state.regions.push(parser.parse_region(&[])?);
+    state.regions_mut().push(parser.parse_region(&[])?);
     parser.parse_attr_dict_with_keyword(state)
 }
 
@@ -220,11 +220,11 @@ fn print_while(printer: &mut OpPrinter, op: While) {
 }
 
 fn parse_execute_region(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
-    state.result_types = parser.parse_optional_arrow_type_list()?;
+    state.set_result_types(parser.parse_optional_arrow_type_list()?);
     if parser.eat_keyword(NO_INLINE) {
         state.set_attribute(NO_INLINE, Attribute::unit());
     }
-    state.regions.push(parser.parse_region(&[])?);
+    state.regions_mut().push(parser.parse_region(&[])?);
     parser.parse_attr_dict(state)
 }
 
@@ -242,16 +242,16 @@ fn parse_index_switch(parser: &mut OpParser, state: &mut OpState) -> ParseResult
     parse_selector(parser, state, Type::index())?;
     parser.parse_attr_dict(state)?;
     if parser.eat(Token::Arrow) {
-        state.result_types = parser.parse_type_list(Delimiter::None)?;
+        state.set_result_types(parser.parse_type_list(Delimiter::None)?);
     }
     let mut cases = List::new();
     while parser.eat_keyword("case") {
         cases.push(parser.parse_integer::<i64>()?);
-        state.regions.push(parser.parse_region(&[])?);
+        state.regions_mut().push(parser.parse_region(&[])?);
     }
     parser.expect_keyword("default")?;
     parse_body(parser, state, &[], empty_yield)?;
-    state.regions.rotate_right(1);
+    state.regions_mut().rotate_right(1);
     state.set_attribute("cases", Attribute::i64_array(&cases));
     Ok(())
 }
@@ -283,7 +283,7 @@ fn print_index_switch(printer: &mut OpPrinter, op: IndexSwitch) {
 fn parse_counters(parser: &mut OpParser) -> ParseResult<List<Argument>> {
     parser.collect_list(Delimiter::Paren, |parser| {
         let mut counter = parser.parse_untyped_argument()?;
-        counter.ty = Type::index();
+        counter.set_ty(Type::index());
         Ok(counter)
     })
 }
@@ -352,9 +352,9 @@ fn parse_parallel(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
     let [lower, upper, step] = parse_grid(parser, counters.len(), parse_index)?;
     let written =
         if parser.eat_keyword("init") { parser.parse_operand_list(Delimiter::Paren)? } else { Default::default() };
-    state.result_types = parser.parse_optional_arrow_type_list()?;
+    state.set_result_types(parser.parse_optional_arrow_type_list()?);
     let mut inits = List::new();
-    parser.resolve_each(&written, &state.result_types, &mut inits)?;
+    parser.resolve_each(&written, state.result_types(), &mut inits)?;
     state.set_operand_groups(&[&lower, &upper, &step, &inits]);
     parse_body(parser, state, &counters, |rw| Reduce::create(rw, &[]))?;
     parser.parse_attr_dict(state)
@@ -382,7 +382,7 @@ fn parse_forall(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         parse_grid(parser, rank, parse_index_or_number)?
     };
     arguments.extend(parse_carried(parser, state, "shared_outs")?);
-    let outputs = state.operands.clone();
+    let outputs = List::from_slice(state.operands());
     let [lower, upper, step] = grid.map(|column| Folded::split(&column));
     state.set_operand_groups(&[&lower.1, &upper.1, &step.1, &outputs]);
     for (name, statics) in STATIC_BOUNDS.into_iter().zip([lower.0, upper.0, step.0]) {
@@ -397,7 +397,7 @@ fn print_forall(printer: &mut OpPrinter, op: Forall) {
     let bounds = op.bounds(ir);
     print_value_list(printer, " ", op.induction_variables(ir));
     if op.is_normalized(ir) {
-        print_column(printer, " in ", bounds.iter().map(|bounds| bounds.upper).collect());
+        print_column(printer, " in ", bounds.iter().map(|bounds| bounds.upper()).collect());
     } else {
         print_grid(printer, &bounds);
     }

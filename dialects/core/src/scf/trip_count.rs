@@ -9,8 +9,10 @@ use super::For;
 /// How many values a loop over `bounds` counts through, if that is known and fits. A step that is not positive is
 /// undefined behaviour, and gives 0.
 pub fn constant_trip_count(ir: &Ir, bounds: LoopBounds, is_unsigned: bool) -> Option<u64> {
-    let step = integer(ir, bounds.step);
-    if bounds.lower == bounds.upper || step.is_some_and(|step| step.is_zero() || (!is_unsigned && step.is_negative())) {
+    let step = integer(ir, bounds.step());
+    if bounds.lower() == bounds.upper()
+        || step.is_some_and(|step| step.is_zero() || (!is_unsigned && step.is_negative()))
+    {
         return Some(0);
     }
     let distance = distance(ir, bounds, is_unsigned)?;
@@ -28,13 +30,13 @@ fn distance(ir: &Ir, bounds: LoopBounds, is_unsigned: bool) -> Option<ApInt> {
     let between = |lower: &ApInt, upper: &ApInt| {
         if is_above(upper, lower) { upper.sub(lower) } else { ApInt::zero(lower.width()) }
     };
-    if let (Some(lower), Some(upper)) = (integer(ir, bounds.lower), integer(ir, bounds.upper)) {
+    if let (Some(lower), Some(upper)) = (integer(ir, bounds.lower()), integer(ir, bounds.upper())) {
         return Some(between(lower, upper));
     }
     // upper = lower + offset, where the sum must not wrap in the order that the loop compares by.
-    let sum = bounds.upper.as_value()?.defined_by::<arith::AddI>(ir)?;
+    let sum = bounds.upper().as_value()?.defined_by::<arith::AddI>(ir)?;
     let no_wrap = if is_unsigned { arith::IntegerOverflowFlags::NUW } else { arith::IntegerOverflowFlags::NSW };
-    (Folded::Value(sum.lhs(ir)) == bounds.lower && sum.overflow_flags(ir).contains(no_wrap)).then_some(())?;
+    (Folded::Value(sum.lhs(ir)) == bounds.lower() && sum.overflow_flags(ir).contains(no_wrap)).then_some(())?;
     let offset = integer(ir, sum.rhs(ir).into())?;
     Some(between(&ApInt::zero(offset.width()), offset))
 }

@@ -125,9 +125,10 @@ pub(crate) fn check_cast(rw: &mut Rewriter, op: Op, require: RequireAtRuntime) {
 pub(crate) fn check_slice<const POSITION: usize>(rw: &mut Rewriter, op: Op, require: RequireAtRuntime) {
     let (whole, slice) = (op.operand(rw, POSITION), slice_of(rw, op));
     let name = op.name(rw).as_str().rsplit('.').next().unwrap_or_default();
-    for dimension in 0..slice.sizes.len() {
+    for dimension in 0..slice.sizes().len() {
         let extent = dim_size(rw, whole, dimension);
-        let entries = [slice.offsets[dimension], slice.sizes[dimension], slice.strides[dimension], Folded::index(1)];
+        let entries =
+            [slice.offsets()[dimension], slice.sizes()[dimension], slice.strides()[dimension], Folded::index(1)];
         let [offset, size, stride, one] = entries.map(|entry| arith::index_value(rw, entry));
         let is_empty = compare_indices(rw, size, Eq, Folded::index(0));
         let [starts_by_end, starts_inside] = [Sle, Slt].map(|relation| is_within(rw, offset.into(), relation, extent));

@@ -18,7 +18,7 @@ pub fn indices_in_whole(rw: &mut Rewriter, slice: &Slice, dropped: &[bool], indi
     let in_whole = |dimension: usize| {
         let index = if dropped[dimension] { None } else { indices.next() };
         let index = index.map_or(Folded::index(0), |&index| index.into());
-        let position = position(rw, slice.offsets[dimension], index, slice.strides[dimension]);
+        let position = position(rw, slice.offsets()[dimension], index, slice.strides()[dimension]);
         index_value(rw, position)
     };
     (0..dropped.len()).map(in_whole).collect()
@@ -28,10 +28,10 @@ pub fn indices_in_whole(rw: &mut Rewriter, slice: &Slice, dropped: &[bool], indi
 pub fn compose_slices(rw: &mut Rewriter, outer: &Slice, dropped: &[bool], inner: &Slice) -> Slice {
     let mut composed = outer.clone();
     for (at, dimension) in (0..dropped.len()).filter(|&dimension| !dropped[dimension]).enumerate() {
-        let stride = outer.strides[dimension];
-        composed.offsets[dimension] = position(rw, outer.offsets[dimension], inner.offsets[at], stride);
-        composed.sizes[dimension] = inner.sizes[at];
-        composed.strides[dimension] = position(rw, Folded::index(0), inner.strides[at], stride);
+        let stride = outer.strides()[dimension];
+        composed.offsets_mut()[dimension] = position(rw, outer.offsets()[dimension], inner.offsets()[at], stride);
+        composed.sizes_mut()[dimension] = inner.sizes()[at];
+        composed.strides_mut()[dimension] = position(rw, Folded::index(0), inner.strides()[at], stride);
     }
     composed
 }

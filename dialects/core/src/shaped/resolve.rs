@@ -47,7 +47,7 @@ fn resolving_pass(options: &mut Options, populate: fn(&mut PatternSet)) -> impl 
     let patterns = FrozenPatterns::from_fn(populate);
     move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
         let outcome = apply_patterns_greedily(rw, op, &patterns, &GreedyConfig::default())?;
-        if must_converge && !outcome.converged {
+        if must_converge && !outcome.converged() {
             return Err(op.error(rw, "has sizes whose resolution does not settle"));
         }
         Ok(())
@@ -110,7 +110,7 @@ fn refine_result(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     rw.roll_back(trial);
     let (shape, ty) = (shape.filter(|shape| shape[..] != *shape_of(rw, result))?, result.ty(rw));
     let mut state = OpState::like(rw, op);
-    state.result_types[0] = ty.with_shape(&shape);
+    state.result_types_mut()[0] = ty.with_shape(&shape);
     let refined = rebuild_op(rw, op, state).into_values(rw)[0];
     let cast = cast_to(rw, refined, ty);
     Some(rw.replace(op, cast))

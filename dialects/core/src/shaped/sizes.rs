@@ -96,7 +96,7 @@ pub(crate) fn like_operand<const POSITION: usize>(ir: &Ir, op: Op, _: Value, dim
 
 /// The size of a slice that lacks the `dropped` dimensions.
 pub(crate) fn sliced(ir: &Ir, op: Op, dropped: &[bool], dimension: usize) -> Option<Size> {
-    drop_dims(&slice_of(ir, op).sizes, dropped).get(dimension).copied().map(Size::given)
+    drop_dims(slice_of(ir, op).sizes(), dropped).get(dimension).copied().map(Size::given)
 }
 
 /// The size of what `expand_shape` or `collapse_shape` gives.

@@ -19,21 +19,21 @@ pub fn slice_of(ir: &Ir, op: impl Into<Op>) -> Slice {
 /// All elements of a value with these sizes.
 pub fn whole_slice(sizes: &[Folded]) -> Slice {
     let all = |number| List::from_elem(Folded::index(number), sizes.len());
-    Slice { offsets: all(0), sizes: sizes.into(), strides: all(1) }
+    Slice::new(all(0), sizes.into(), all(1))
 }
 
 /// Whether `slice` is known to be all elements of a value with this shape.
 pub fn is_whole(ir: &Ir, slice: &Slice, shape: &[i64]) -> bool {
-    all_equal(ir, &slice.offsets, 0)
-        && all_equal(ir, &slice.strides, 1)
-        && slice.sizes.iter().zip(shape).all(|(size, &full)| full != DYNAMIC && size.constant_int(ir) == Some(full))
+    all_equal(ir, slice.offsets(), 0)
+        && all_equal(ir, slice.strides(), 1)
+        && slice.sizes().iter().zip(shape).all(|(size, &full)| full != DYNAMIC && size.constant_int(ir) == Some(full))
 }
 
 /// Whether the two are known to be the same elements.
 pub fn same_slice(ir: &Ir, a: &Slice, b: &Slice) -> bool {
-    same_indices(ir, &a.offsets, &b.offsets)
-        && same_indices(ir, &a.sizes, &b.sizes)
-        && same_indices(ir, &a.strides, &b.strides)
+    same_indices(ir, a.offsets(), b.offsets())
+        && same_indices(ir, a.sizes(), b.sizes())
+        && same_indices(ir, a.strides(), b.strides())
 }
 
 /// Which of `sizes`, all 1, are left out to arrive at `reduced`: the first ones, where there is a choice.
@@ -66,13 +66,13 @@ pub fn drop_dims<T: Copy>(entries: &[T], dropped: &[bool]) -> List<T> {
 /// The parts of an op that has the operands `leading` and then `slice`.
 pub(crate) fn slice_state<T: TypedOp>(result_type: Option<Type>, leading: &[Value], slice: &Slice) -> OpState {
     let mut state = OpState::new(T::definition());
-    let lists = [&slice.offsets, &slice.sizes, &slice.strides].map(|list| Folded::split(list));
+    let lists = [slice.offsets(), slice.sizes(), slice.strides()].map(Folded::split);
     let groups = leading.iter().map(std::slice::from_ref).chain(lists.iter().map(|(_, values)| &values[..]));
     state.set_operand_groups(&groups.collect::<Vec<_>>());
     for ((_, property), (statics, _)) in LISTS.iter().zip(&lists) {
         state.set_attribute(property, Attribute::i64_array(statics));
     }
-    state.result_types.extend(result_type);
+    state.result_types_mut().extend(result_type);
     state
 }
 
@@ -80,9 +80,9 @@ pub(crate) fn slice_state<T: TypedOp>(result_type: Option<Type>, leading: &[Valu
 /// or if the slice would then be seen to leave `whole`.
 pub(crate) fn fold_slice_constants(ir: &Ir, op: Op, whole: Value) -> Option<Slice> {
     let mut slice = has_constant_operand(ir, op).then(|| slice_of(ir, op))?;
-    let changed = fold_constants(ir, &mut slice.offsets, 0)
-        || fold_constants(ir, &mut slice.sizes, 0)
-        || fold_constants(ir, &mut slice.strides, i64::MIN);
+    let changed = fold_constants(ir, slice.offsets_mut(), 0)
+        || fold_constants(ir, slice.sizes_mut(), 0)
+        || fold_constants(ir, slice.strides_mut(), i64::MIN);
     (changed && is_in_bounds(&slice, shape_of(ir, whole))).then_some(slice)
 }
 
@@ -98,7 +98,7 @@ pub(crate) fn is_in_bounds(slice: &Slice, shape: &[i64]) -> bool {
 
 /// The first dimension that `slice` is known to overrun, and the index that it reaches there.
 fn first_overrun(slice: &Slice, shape: &[i64]) -> Option<(usize, i128)> {
-    let [offsets, sizes, strides] = [&slice.offsets, &slice.sizes, &slice.strides].map(|list| static_sizes(list));
+    let [offsets, sizes, strides] = [slice.offsets(), slice.sizes(), slice.strides()].map(static_sizes);
     (0..shape.len()).filter(|&at| shape[at] != DYNAMIC && offsets[at] != DYNAMIC).find_map(|at| {
         let is_known = sizes[at] != DYNAMIC && strides[at] != DYNAMIC;
         let extent = if is_known { (i128::from(sizes[at]) - 1) * i128::from(strides[at]) } else { 0 };
@@ -126,7 +126,7 @@ pub(crate) fn verify_slice_lists(ir: &Ir, op: Op, lengths: [usize; 3]) -> Result
 pub(crate) fn verify_slice(ir: &Ir, op: Op, whole: Value, part: Value) -> Result<Slice, Diagnostic> {
     let shape = shape_of(ir, whole);
     let slice = verify_slice_lists(ir, op, [shape.len(); 3])?;
-    let (sizes, ty) = (static_sizes(&slice.sizes), part.ty(ir));
+    let (sizes, ty) = (static_sizes(slice.sizes()), part.ty(ir));
     require!(
         op,
         ir,

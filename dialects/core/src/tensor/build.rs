@@ -27,12 +27,12 @@ fn dropped_from(ir: &Ir, sizes: &[i64], part: Value) -> List<bool> {
 impl ExtractSlice {
     /// The type of `slice` of a tensor of type `source`, with all its dimensions.
     pub fn infer_type(source: Type, slice: &Slice) -> Type {
-        source.with_shape(&static_sizes(&slice.sizes))
+        source.with_shape(&static_sizes(slice.sizes()))
     }
 
     /// Like [`ExtractSlice::infer_type`], without the dimensions that are `dropped`.
     pub fn infer_reduced_type(source: Type, slice: &Slice, dropped: &[bool]) -> Type {
-        source.with_shape(&drop_dims(&static_sizes(&slice.sizes), dropped))
+        source.with_shape(&drop_dims(&static_sizes(slice.sizes()), dropped))
     }
 
     /// Creates one whose result has all dimensions of `source`.

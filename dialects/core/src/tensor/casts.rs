@@ -1,7 +1,7 @@
 //! Chains of casts, and casts that feed ops in destination style.
 
 use terrace_interfaces::{DestinationStyle, LoopLike, OffsetSizeAndStride, PatternSet};
-use terrace_ir::{Ir, Op, OpState, Rewriter, Rewritten, Value};
+use terrace_ir::{Ir, List, Op, OpState, Rewriter, Rewritten, Value};
 use terrace_passes::GOVERNS_REGION;
 
 use super::{Bitcast, Cast};
@@ -44,7 +44,7 @@ fn destination_style_of_cast(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
         || op.def(rw).has_trait_named(EXACT_SHAPES);
     let is_governed = op.parent_op(rw).is_some_and(|parent| parent.def(rw).has_trait_named(GOVERNS_REGION));
     let mut state = if has_own_pattern || is_governed { None } else { absorb_casts(rw, op) }?;
-    state.regions = op.regions(rw).iter().map(|_| rw.create_region()).collect();
+    state.set_regions(op.regions(rw).iter().map(|_| rw.create_region()).collect());
     let refined = rw.create(&state);
     for (old, new) in op.regions(rw).into_iter().zip(refined.regions(rw)) {
         rw.move_blocks(old, new, None);
@@ -54,14 +54,16 @@ fn destination_style_of_cast(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
 
 /// The parts of `op`, which is in destination style, without the casts that only drop static information from its
 /// tensor operands, and with the result types that follow. `None` if there are no such casts.
+#[doc(hidden)]
 pub fn absorb_casts(ir: &Ir, op: Op) -> Option<OpState> {
     let model = op.interface::<dyn DestinationStyle>(ir)?;
     let source = |operand: Value| forgetful_cast_source(ir, operand).filter(|&from| from.ty(ir).is_tensor());
     op.iter_operands(ir).find_map(source)?;
     let mut state = OpState::like(ir, op);
-    state.operands.iter_mut().for_each(|operand| *operand = source(*operand).unwrap_or(*operand));
-    let inits = state.operands[model.init_range(ir, op)].iter().map(|init| init.ty(ir)).filter(|ty| ty.is_tensor());
-    for (result, init) in state.result_types.iter_mut().filter(|ty| ty.is_tensor()).zip(inits) {
+    state.operands_mut().iter_mut().for_each(|operand| *operand = source(*operand).unwrap_or(*operand));
+    let inits: List<_> =
+        state.operands()[model.init_range(ir, op)].iter().map(|init| init.ty(ir)).filter(|ty| ty.is_tensor()).collect();
+    for (result, init) in state.result_types_mut().iter_mut().filter(|ty| ty.is_tensor()).zip(inits) {
         *result = init;
     }
     Some(state)

@@ -62,7 +62,7 @@ fn fold_dim(op: Dim, ir: &Ir, constants: &[Option<Attribute>]) -> Option<Folded>
     if let Some(generate) = source.defined_by::<Generate>(ir) {
         return shaped::dynamic_size(ir, source, &generate.dynamic_extents(ir), dimension);
     }
-    let sizes = slice_of(ir, source.defined_by::<ExtractSlice>(ir)?).sizes;
+    let [_, sizes, _] = slice_of(ir, source.defined_by::<ExtractSlice>(ir)?).into_parts();
     (sizes.len() == shape.len()).then(|| sizes[dimension])
 }
 
@@ -92,6 +92,7 @@ fn flat_index(shape: &[i64], indices: &[i64]) -> Option<usize> {
 }
 
 /// The element at `indices` of a dense or sparse constant, unless it is out of bounds.
+#[doc(hidden)]
 pub fn constant_element(constant: Attribute, indices: &[i64]) -> Option<Attribute> {
     let constant = constant.stored_elements();
     let flat = flat_index(constant.ty()?.shape()?, indices)?;
@@ -191,7 +192,7 @@ fn fold_insert_slice(op: InsertSlice, ir: &Ir, _: &[Option<Attribute>]) -> Optio
         return Some(source);
     }
     let is_put_back = |from: ExtractSlice| from.source(ir) == dest && same_slice(ir, &slice_of(ir, from), &slice);
-    let is_empty = slice.sizes.iter().any(|size| size.constant_int(ir) == Some(0));
+    let is_empty = slice.sizes().iter().any(|size| size.constant_int(ir) == Some(0));
     (is_empty || source.defined_by(ir).is_some_and(is_put_back)).then_some(dest)
 }
 

@@ -109,15 +109,16 @@ impl PaddedSlice {
     fn of(ir: &Ir, pad: Pad) -> Option<Self> {
         let extract = pad.source(ir).defined_by::<ExtractSlice>(ir)?;
         let (slice, high) = (slice_of(ir, extract), pad.mixed_high(ir));
-        let is_plain =
-            slice.sizes.len() == high.len() && all_equal(ir, &slice.strides, 1) && all_equal(ir, &pad.mixed_low(ir), 0);
+        let is_plain = slice.sizes().len() == high.len()
+            && all_equal(ir, slice.strides(), 1)
+            && all_equal(ir, &pad.mixed_low(ir), 0);
         let padding = constant_value(ir, pad.padding_value(ir)?).filter(|_| is_plain)?;
         Some(Self { source: extract.source(ir), slice, high, padding })
     }
 
     /// Whether it neither moves nor pads `dimension`.
     fn starts_plainly(&self, ir: &Ir, dimension: usize) -> bool {
-        all_equal(ir, &[self.slice.offsets[dimension], self.high[dimension]], 0)
+        all_equal(ir, &[self.slice.offsets()[dimension], self.high[dimension]], 0)
     }
 }
 
@@ -130,13 +131,13 @@ fn orthogonal_pads(op: Pad, rw: &mut Rewriter) -> Option<Rewritten> {
     let (mut slice, mut high) = (second.slice.clone(), second.high.clone());
     for (dimension, &full) in shape_of(rw, second.source).iter().enumerate() {
         if second.starts_plainly(rw, dimension) {
-            slice.offsets[dimension] = first.slice.offsets[dimension];
+            slice.offsets_mut()[dimension] = first.slice.offsets()[dimension];
         } else if !first.starts_plainly(rw, dimension) {
             return None;
         }
         if first.high[dimension].constant_int(rw) != Some(0) {
-            slice.sizes[dimension].constant_int(rw).filter(|&size| size == full)?;
-            (slice.sizes[dimension], high[dimension]) = (first.slice.sizes[dimension], first.high[dimension]);
+            slice.sizes()[dimension].constant_int(rw).filter(|&size| size == full)?;
+            (slice.sizes_mut()[dimension], high[dimension]) = (first.slice.sizes()[dimension], first.high[dimension]);
         }
     }
     let sliced = shaped::is_in_bounds(&slice, shape_of(rw, first.source))

@@ -21,7 +21,7 @@ pub(super) fn populate(patterns: &mut PatternSet) {
 
 /// Writes the static sizes of `shape` into the dimensions of `slice` that are not `dropped`.
 fn adopt_sizes<'a>(slice: &mut Slice, dropped: &[bool], shape: impl IntoIterator<Item = &'a i64>) {
-    let kept = slice.sizes.iter_mut().zip(dropped).filter(|(_, dropped)| !**dropped);
+    let kept = slice.sizes_mut().iter_mut().zip(dropped).filter(|(_, dropped)| !**dropped);
     for ((size, _), &known) in kept.zip(shape).filter(|(_, known)| **known != DYNAMIC) {
         *size = Folded::index(known);
     }
@@ -59,7 +59,7 @@ fn extract_slice_of_cast(op: ExtractSlice, rw: &mut Rewriter) -> Option<Rewritte
 /// The source and the destination of either kind of insertion, and the dimensions that the source leaves out.
 pub(super) fn insertion(ir: &Ir, op: Op) -> Option<(Value, Value, List<bool>)> {
     let (source, dest) = (op.operand(ir, 0), op.operand(ir, 1));
-    Some((source, dest, shaped::dropped_dims(&static_sizes(&slice_of(ir, op).sizes), shape_of(ir, source))?))
+    Some((source, dest, shaped::dropped_dims(&static_sizes(slice_of(ir, op).sizes()), shape_of(ir, source))?))
 }
 
 /// Where the operands of an insertion can be computed: a parallel one is in a region that holds nothing else.
@@ -97,6 +97,6 @@ fn insert_slice_of_cast(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     // As in MLIR, only the sizes before the first dynamic one are taken over.
     let (mut slice, shape) = (slice_of(rw, op), shape_of(rw, source));
     adopt_sizes(&mut slice, &dropped, shape.iter().take_while(|&&size| size != DYNAMIC));
-    let fits = shaped::drop_dims(&static_sizes(&slice.sizes), &dropped)[..] == *shape;
+    let fits = shaped::drop_dims(&static_sizes(slice.sizes()), &dropped)[..] == *shape;
     (fits && is_in_bounds(&slice, shape_of(rw, dest))).then(|| reinsert(rw, op, source, dest, &slice))
 }

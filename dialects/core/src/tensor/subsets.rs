@@ -23,8 +23,8 @@ pub fn add_subset_patterns(patterns: &mut PatternSet) {
 fn insert_of_insert(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let first = op.operand(rw, 0).defined_by::<InsertSlice>(rw).filter(|&first| Op::from(first) != op)?;
     let ((_, dest, dropped), inner, outer) = (insertion(rw, op)?, slice_of(rw, first), slice_of(rw, op));
-    let is_dense = all_equal(rw, &inner.strides, 1) && all_equal(rw, &outer.strides, 1);
-    if !is_dense || inner.sizes != shaped::drop_dims(&outer.sizes, &dropped) {
+    let is_dense = all_equal(rw, inner.strides(), 1) && all_equal(rw, outer.strides(), 1);
+    if !is_dense || *inner.sizes() != *shaped::drop_dims(outer.sizes(), &dropped) {
         return None;
     }
     rw.attempt(|rw| {

@@ -27,7 +27,7 @@ fn built_types(parameters: &str, build: impl FnOnce(&mut Rewriter, &[Value]) -> 
 fn row_slice(row: Folded, count: Folded) -> Slice {
     let list = |a, b| [a, b].into_iter().collect();
     let [one, two] = [1, 2].map(Folded::index);
-    Slice { offsets: list(row, two), sizes: list(one, count), strides: list(one, two) }
+    Slice::new(list(row, two), list(one, count), list(one, two))
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn memref_builders_infer_layouts() {
         let reduced = memref::SubView::build_as(rw, ty, buffer, &slice);
         assert_eq!(reduced.dropped_dims(rw)[..], [true, false]);
         let sizes = shaped::mixed_sizes(rw, full);
-        assert_eq!(sizes, slice.sizes);
+        assert_eq!(sizes[..], *slice.sizes());
         vec![full, reduced.result(rw), memref::Alloc::build(rw, &sizes, Type::i32(), None).memref(rw)]
     });
     let views = ["memref<1x?xf32, strided<[10, 2], offset: 32>, 2>", "memref<?xf32, strided<[2], offset: 32>, 2>"];

@@ -14,8 +14,10 @@ include!(concat!(env!("OUT_DIR"), "/irdl.rs"));
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[], bind);
 
 /// On a dialect: it may use what upstream lacks, and its ops have properties.
+#[doc(hidden)]
 pub const EXTENDED: &str = "irdl.extended";
 /// On a constraint: each use is tested on its own, rather than having to be equal.
+#[doc(hidden)]
 pub const STATELESS: &str = "irdl.stateless";
 
 fn bind(natives: &mut Natives) {

@@ -17,12 +17,12 @@ impl Directive for Body {
         if region.is_empty(rw) {
             rw.append_block(region, &[]);
         }
-        arguments[0].regions.push(region);
+        arguments[0].regions_mut().push(region);
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: &[DirectiveArgument<Value>]) {
-        let body = arguments[0].regions[0];
+        let body = arguments[0].regions()[0];
         if body.ops(printer.ir()).next().is_some() {
             printer.region(body, RegionStyle::FULL);
         }
@@ -40,11 +40,11 @@ impl Directive for NamedValues {
             parser.expect(Token::Colon)?;
             let count = parser.peek_keyword().and_then(Variadicity::from_keyword).filter(|_| has_counts);
             counts.push(VariadicityAttr::get(count.inspect(|_| parser.advance()).unwrap_or(Variadicity::Single)));
-            parser.parse_operand().map(|operand| arguments[0].operands.push(operand))
+            parser.parse_operand().map(|operand| arguments[0].operands_mut().push(operand))
         })?;
-        arguments[1].attribute = Some(Attribute::array(&names));
+        arguments[1].set_attribute(Attribute::array(&names));
         if has_counts {
-            arguments[2].attribute = Some(VariadicityArrayAttr::get(&counts));
+            arguments[2].set_attribute(VariadicityArrayAttr::get(&counts));
         }
         Ok(())
     }
@@ -52,7 +52,7 @@ impl Directive for NamedValues {
     fn print(&self, printer: &mut OpPrinter, op: Op, arguments: &[DirectiveArgument<Value>]) {
         printer.text("(");
         printer.comma_separated(
-            entries(printer.ir(), op).into_iter().zip(&arguments[0].operands),
+            entries(printer.ir(), op).into_iter().zip(arguments[0].operands()),
             |printer, ((name, count), &value)| {
                 printer.keyword_or_string(name);
                 printer.text(": ");
@@ -76,19 +76,19 @@ impl Directive for AttributeList {
         parser.comma_list(Delimiter::OptionalBrace, |parser| {
             names.push(Attribute::string(&parser.parse_string()?));
             parser.expect(Token::Equal)?;
-            parser.parse_operand().map(|operand| arguments[0].operands.push(operand))
+            parser.parse_operand().map(|operand| arguments[0].operands_mut().push(operand))
         })?;
-        arguments[1].attribute = Some(Attribute::array(&names));
+        arguments[1].set_attribute(Attribute::array(&names));
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, op: Op, arguments: &[DirectiveArgument<Value>]) {
-        if arguments[0].operands.is_empty() {
+        if arguments[0].operands().is_empty() {
             return;
         }
         printer.text("{");
         printer.comma_separated(
-            entries(printer.ir(), op).into_iter().zip(&arguments[0].operands),
+            entries(printer.ir(), op).into_iter().zip(arguments[0].operands()),
             |printer, ((name, _), &value)| {
                 printer.string_literal(name);
                 printer.text(" = ");

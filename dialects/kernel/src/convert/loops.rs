@@ -35,10 +35,7 @@ pub fn to_loops(rw: &mut Rewriter, root: Op) -> Result<(), Diagnostic> {
 }
 
 fn bounds(sizes: &[i64]) -> Vec<LoopBounds> {
-    sizes
-        .iter()
-        .map(|&size| LoopBounds { lower: Folded::index(0), upper: Folded::index(size), step: Folded::index(1) })
-        .collect()
+    sizes.iter().map(|&size| LoopBounds::new(Folded::index(0), Folded::index(size), Folded::index(1))).collect()
 }
 
 fn lower_group(rw: &mut Rewriter, group: kernel::Group) {
@@ -80,7 +77,7 @@ fn flatten(rw: &mut Rewriter, value: Value) -> Flat {
     let view = memref::ReinterpretCast::build(
         rw,
         metadata.base_buffer(rw),
-        &Slice { offsets: List::from_elem(offset, 1), sizes, strides },
+        &Slice::new(List::from_elem(offset, 1), sizes, strides),
     );
     Flat(view.result(rw), *span.start())
 }

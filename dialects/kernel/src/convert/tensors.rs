@@ -106,7 +106,7 @@ impl Area {
     fn slice(ir: &Ir, op: Op, ty: Type) -> Option<Self> {
         let (slice, whole) = (shaped::slice_of(ir, op), Self::whole(ty)?);
         let (offsets, sizes, steps) =
-            (constants(ir, &slice.offsets)?, constants(ir, &slice.sizes)?, constants(ir, &slice.strides)?);
+            (constants(ir, slice.offsets())?, constants(ir, slice.sizes())?, constants(ir, slice.strides())?);
         let index = |dimension: usize| {
             let step = if sizes[dimension] == 1 { 0 } else { steps[dimension] };
             let index = Linear { offset: offsets[dimension], ..Linear::counter(sizes.len(), dimension).scaled(step) };

@@ -37,7 +37,8 @@ pub fn emit_node(rw: &mut Rewriter, node: &Node, ty: Scalar, operands: &[Value])
         _ => unreachable!("other nodes depend on where they are"),
     };
     let mut state = OpState::new(rw.context().op_def(function.name()).expect("arith and math are built in"));
-    (state.operands, state.result_types) = (operands.into(), [ty].into_iter().collect());
+    state.set_operands(operands.into());
+    state.set_result_types([ty].into_iter().collect());
     if let Function::CmpF(predicate) | Function::CmpI(predicate) = function {
         state.set_attribute("predicate", Attribute::i64(predicate.into()));
     }

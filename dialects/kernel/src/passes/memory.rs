@@ -91,8 +91,8 @@ fn users(ir: &Ir, alloc: memref::Alloc) -> Option<Vec<Op>> {
             } else if user.interface::<dyn ShapedDim>(ir).is_none() {
                 let kinds: Vec<_> = own_effects(ir, user)?
                     .iter()
-                    .filter(|effect| effect.value == Some(name))
-                    .map(|effect| effect.kind)
+                    .filter(|effect| effect.value() == Some(name))
+                    .map(|effect| effect.kind())
                     .collect();
                 (!kinds.is_empty() && kinds.iter().all(|kind| matches!(kind, EffectKind::Read | EffectKind::Write)))
                     .then_some(())?;

@@ -92,11 +92,11 @@ impl StructuredOp {
     /// Creates a copy, body and all, that works on other `operands`, as many as before.
     pub fn clone_with(self, rw: &mut Rewriter, operands: &[Value]) -> Self {
         let mut state = OpState::like(rw, self);
-        state.operands = operands.into();
-        state.result_types = result_types(rw, &operands[self.input_count(rw)..]);
+        state.set_operands(operands.into());
+        state.set_result_types(result_types(rw, &operands[self.input_count(rw)..]));
         let region = rw.create_region();
         rw.clone_region(self.region(rw, 0), region, None, &mut terrace_ir::Mapping::new());
-        state.regions.push(region);
+        state.regions_mut().push(region);
         let copy = rw.create(&state);
         Self::of(rw, copy).expect("a copy has the same interfaces")
     }

@@ -20,6 +20,7 @@ pub(crate) fn iterators_for(output: AffineMap) -> List<IteratorType> {
 /// The loops of a product of two inputs, in ascending order by role.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct ContractionDims {
     /// Parallel, and used by all three operands.
     pub batch: List<usize>,
@@ -69,6 +70,7 @@ fn before_unary_ops(ir: &Ir, block: Block, mut value: Value) -> Value {
 }
 
 /// The ops `f` and `g`, if `body` computes `g(out, f(a, b))`, in any order of operands and through any unary ops.
+#[doc(hidden)]
 pub fn contraction_body(ir: &Ir, body: Block) -> Option<(Op, Op)> {
     let (&[a, b, out], &[yielded]) = (&body.arguments(ir)[..], &body.terminator(ir)?.operands(ir)[..]) else {
         return None;
@@ -86,6 +88,7 @@ pub fn contraction_body(ir: &Ir, body: Block) -> Option<(Op, Op)> {
 /// The loops of a convolution or a pooling, by role.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct ConvolutionDims {
     /// Parallel, in the image and the output.
     pub batch: List<usize>,

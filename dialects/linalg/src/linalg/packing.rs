@@ -11,6 +11,7 @@ use super::{Pack, UnPack};
 
 /// Which dimensions of a plain tensor are cut into tiles of which sizes, and the order of the outer dimensions.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Packing {
     tiled_dims: List<usize>,
     tiles: List<Folded>,
@@ -90,7 +91,7 @@ impl Packing {
         if !self.outer_order.is_empty() {
             state.set_attribute("outer_dims_perm", Attribute::i64_array(&numbers(&self.outer_order)));
         }
-        state.result_types = List::from_slice(&[state.operands[1].ty(rw)]);
+        state.set_result_types(List::from_slice(&[state.operands()[1].ty(rw)]));
         rw.create(&state)
     }
 }
@@ -121,6 +122,7 @@ impl UnPack {
 
 /// A `linalg.pack` or a `linalg.unpack`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Relayout(Op);
 
 impl Deref for Relayout {

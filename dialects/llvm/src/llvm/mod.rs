@@ -31,6 +31,7 @@ fn bind(natives: &mut Natives) {
 /// # Panics
 /// If there is none.
 #[track_caller]
+#[doc(hidden)]
 pub fn definition(mnemonic: &str) -> &'static OpDef {
     DIALECT.get().op(&format!("llvm.{mnemonic}")).expect("the dialect defines this op")
 }

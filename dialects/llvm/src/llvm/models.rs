@@ -17,12 +17,16 @@ pub(super) fn bind(natives: &mut Natives) {
     natives.model::<dyn MemoryEffects>(Load::NAME, &Access(EffectKind::Read, 0));
     natives.model::<dyn MemoryEffects>(Store::NAME, &Access(EffectKind::Write, 1));
     for name in [Add::NAME, Sub::NAME, Mul::NAME, Shl::NAME, Trunc::NAME] {
-        natives.model::<dyn OpBytecode>(name, &InlineProperties(&[("overflowFlags", Inline::I32)]));
+        natives.model::<dyn OpBytecode>(name, &const { InlineProperties::new(&[("overflowFlags", Inline::I32)]) });
     }
-    natives.model::<dyn OpBytecode>(GetElementPtr::NAME, &InlineProperties(&[("noWrapFlags", Inline::I32)]));
+    natives.model::<dyn OpBytecode>(
+        GetElementPtr::NAME,
+        &const { InlineProperties::new(&[("noWrapFlags", Inline::I32)]) },
+    );
 }
 
 /// A successor, and the values for its arguments.
+#[doc(hidden)]
 pub type Edge = (Block, List<Value>);
 
 /// The operands of `edges` one after another, how many each has, and the blocks.

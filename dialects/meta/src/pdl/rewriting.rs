@@ -57,7 +57,8 @@ impl Run<'_> {
             self.perform(rw, action, location).map_err(|stop| (stop, location))?;
         }
         self.suspects.iter().filter(|suspect| suspect.0.is_alive(rw)).try_for_each(|&(op, location)| {
-            verify(rw, op).map_err(|errors| (format!("makes invalid IR: {}", errors[0].message()).into(), location))
+            verify(rw, op)
+                .map_err(|errors| (format!("makes invalid IR: {}", errors.first().message()).into(), location))
         })
     }
 
@@ -118,32 +119,34 @@ impl Run<'_> {
     fn state_of(&self, rw: &mut Rewriter, shape: &Shape, replaces: Option<Slot>) -> Result<OpState, Stop> {
         let mut state = OpState::new(shape.def.expect("an op in a rewrite was verified to have a name"));
         let operands = self.values(rw, &shape.operands)?;
-        state.operands = operands.concat().into();
-        if operands.len() == Members::Operands.groups(state.def).len() {
+        state.set_operands(operands.concat().into());
+        if operands.len() == Members::Operands.groups(state.def()).len() {
             state.set_operand_segments(&operands.iter().map(Vec::len).collect::<List<_>>());
         }
         let types = self.types(rw, &shape.types).ok().filter(|types| !types.is_empty());
-        if let Some(types) = types.as_ref().filter(|types| types.len() == Members::Results.groups(state.def).len()) {
+        if let Some(types) = types.as_ref().filter(|types| types.len() == Members::Results.groups(state.def()).len()) {
             state.set_result_segments(&types.iter().map(Vec::len).collect::<List<_>>());
         }
         for &(name, slot) in &shape.attributes {
             state.set_attribute(&name, self.get(rw, slot)?.as_attribute().expect("the handle's type was verified"));
         }
-        state.regions = state
-            .def
-            .regions()
-            .iter()
-            .filter(|group| group.arity == terrace_ir::Arity::One)
-            .map(|_| rw.create_region())
-            .collect();
-        state.result_types = match (types, rw.context().op_interface::<dyn InferType>(state.def), replaces) {
+        state.set_regions(
+            state
+                .def()
+                .regions()
+                .iter()
+                .filter(|group| group.arity() == terrace_ir::Arity::One)
+                .map(|_| rw.create_region())
+                .collect(),
+        );
+        state.set_result_types(match (types, rw.context().op_interface::<dyn InferType>(state.def()), replaces) {
             (Some(types), ..) => types.concat().into(),
             (None, Some(model), _) => model
                 .infer(rw, &state)
-                .map_err(|reason| format!("cannot infer the result types of '{}': {reason}", state.def.name()))?,
+                .map_err(|reason| format!("cannot infer the result types of '{}': {reason}", state.def().name()))?,
             (None, None, Some(old)) => self.op(rw, old)?.result_types(rw),
             (None, None, None) => self.types(rw, &shape.types)?.concat().into(),
-        };
+        });
         Ok(state)
     }
 

@@ -44,20 +44,20 @@ impl Directive for NamedAttributes {
             parser.comma_list(Delimiter::None, |parser| {
                 names.push(Attribute::bytes(&parser.parse_bytes()?));
                 parser.expect(Token::Equal)?;
-                arguments[0].operands.push(parser.parse_operand()?);
+                arguments[0].operands_mut().push(parser.parse_operand()?);
                 Ok(())
             })?;
             parser.expect(Token::RBrace)?;
         }
-        arguments[1].attribute = Some(Attribute::array(&names));
+        arguments[1].set_attribute(Attribute::array(&names));
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: &[DirectiveArgument<Value>]) {
-        let names = arguments[1].attribute.and_then(Attribute::as_array).unwrap_or_default();
+        let names = arguments[1].attribute().and_then(Attribute::as_array).unwrap_or_default();
         if !names.is_empty() {
             _ = printer.write_str(" {");
-            printer.comma_separated(names.iter().zip(&arguments[0].operands), |printer, (name, &handle)| {
+            printer.comma_separated(names.iter().zip(arguments[0].operands()), |printer, (name, &handle)| {
                 _ = write!(printer, "{name} = ");
                 printer.value(handle);
             });
@@ -71,17 +71,17 @@ struct RangeType;
 
 impl Directive for RangeType {
     fn parse(&self, parser: &mut OpParser, arguments: &mut [DirectiveArgument<Operand>]) -> ParseResult {
-        let ty = match arguments[0].types.first() {
+        let ty = match arguments[0].types().first() {
             Some(&member) => range_of(element_of(member)),
             None => parser.parse_colon_type()?,
         };
-        arguments[1].types.push(ty);
+        arguments[1].types_mut().push(ty);
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: &[DirectiveArgument<Value>]) {
-        if arguments[0].types.is_empty() {
-            _ = write!(printer, ": {}", arguments[1].types[0]);
+        if arguments[0].types().is_empty() {
+            _ = write!(printer, ": {}", arguments[1].types()[0]);
         }
     }
 }
@@ -91,17 +91,17 @@ struct ResultsType;
 
 impl Directive for ResultsType {
     fn parse(&self, parser: &mut OpParser, arguments: &mut [DirectiveArgument<Operand>]) -> ParseResult {
-        let ty = match arguments[0].attribute {
+        let ty = match arguments[0].attribute() {
             Some(_) => parser.expect(Token::Arrow).and_then(|()| parser.parse_type())?,
             None => range_of(handle_type("value", &[])),
         };
-        arguments[1].types.push(ty);
+        arguments[1].types_mut().push(ty);
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: &[DirectiveArgument<Value>]) {
-        if arguments[0].attribute.is_some() {
-            _ = write!(printer, " -> {}", arguments[1].types[0]);
+        if arguments[0].attribute().is_some() {
+            _ = write!(printer, " -> {}", arguments[1].types()[0]);
         }
     }
 }

@@ -126,7 +126,7 @@ pub(super) fn replaced_by(ir: &Ir, op: Operation) -> Option<Value> {
 fn verify_known_result_types(op: Operation, def: &OpDef, ir: &Ir) -> Checked {
     let error = || op.error(ir, "must have inferable or constrained result types inside a 'pdl.rewrite'");
     let types = op.type_values(ir);
-    if types.is_empty() && !def.results().is_empty() && def.results().iter().all(|group| group.arity == Arity::One) {
+    if types.is_empty() && !def.results().is_empty() && def.results().iter().all(|group| group.arity() == Arity::One) {
         return Err(error().with_note(op.location(ir), format!("'{}' does not infer its result types", def.name())));
     }
     let is_known = |source: Op| {

@@ -170,8 +170,7 @@ impl<'a> Builder<'a> {
                 .map(|(part, output)| part.reshape(output.shape))
                 .collect();
         }
-        let bound =
-            |&count: &i64| LoopBounds { lower: Folded::index(0), upper: Folded::index(count), step: Folded::index(1) };
+        let bound = |&count: &i64| LoopBounds::new(Folded::index(0), Folded::index(count), Folded::index(1));
         let (bounds, values): (Vec<_>, _) = (counts.iter().map(bound).collect(), outputs.values());
         let mut inside = None;
         let op = self.with(|rw| {

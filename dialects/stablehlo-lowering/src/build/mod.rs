@@ -48,8 +48,8 @@ impl<'a> Builder<'a> {
     pub fn create(self, name: &str, operands: &[Value], ty: Type, attributes: &[(&str, Attribute)]) -> Value {
         self.with(|rw| {
             let mut state = OpState::new(rw.context().op_def(name).expect("the pass checks for its dialects"));
-            state.operands = operands.into();
-            state.result_types.push(ty);
+            state.set_operands(operands.into());
+            state.result_types_mut().push(ty);
             attributes.iter().for_each(|&(name, value)| state.set_attribute(name, value));
             rw.create(&state).result(rw, 0)
         })

@@ -47,7 +47,7 @@ fn folded(numbers: &[i64]) -> List<Folded> {
 
 /// A slice at `offsets` with the stride 1.
 pub(super) fn window(offsets: &[Folded], sizes: &[i64]) -> Slice {
-    Slice { offsets: offsets.into(), sizes: folded(sizes), strides: folded(&vec![1; sizes.len()]) }
+    Slice::new(offsets.into(), folded(sizes), folded(&vec![1; sizes.len()]))
 }
 
 impl<'a> Builder<'a> {
@@ -233,7 +233,7 @@ impl<'a> Tensor<'a> {
         if sizes.contains(&0) {
             return self.builder.empty(sizes, self.element);
         }
-        self.extract(&Slice { offsets: folded(offsets), sizes: folded(sizes), strides: folded(strides) }, sizes)
+        self.extract(&Slice::new(folded(offsets), folded(sizes), folded(strides)), sizes)
     }
 
     /// The `size` entries from `start` along `dim`.
@@ -256,7 +256,8 @@ impl<'a> Tensor<'a> {
     /// The slice that has `index` along `dim`.
     fn layer(self, dim: usize, index: Scalar<'a>) -> Slice {
         let mut slice = window(&folded(&vec![0; self.rank()]), self.shape);
-        (slice.offsets[dim], slice.sizes[dim]) = (index.value.into(), Folded::index(1));
+        slice.offsets_mut()[dim] = index.value.into();
+        slice.sizes_mut()[dim] = Folded::index(1);
         slice
     }
 
@@ -291,7 +292,7 @@ impl<'a> Tensor<'a> {
             return part;
         }
         if spacing.iter().any(|&step| step != 1) {
-            let slice = Slice { offsets: folded(&offsets), sizes: folded(&kept), strides: folded(spacing) };
+            let slice = Slice::new(folded(&offsets), folded(&kept), folded(spacing));
             return self.builder.filled(&shape, value).insert(part, &slice);
         }
         let after: Vec<i64> = (0..self.rank()).map(|dim| shape[dim] - offsets[dim] - kept[dim]).collect();

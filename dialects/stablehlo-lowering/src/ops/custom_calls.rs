@@ -34,7 +34,7 @@ fn shape_assertion<'a>(op: &Source<'a>) -> Lowered<'a> {
     op.builder.with(|rw| {
         let mut assertion = OpState::new(rw.context().op_def("cf.assert").expect("the pass checks for its dialects"));
         let message = op.op.attribute(rw, "error_message").and_then(Attribute::as_str);
-        assertion.operands.push(condition.value);
+        assertion.operands_mut().push(condition.value);
         assertion.set_attribute("msg", Attribute::string(message.unwrap_or("a shape assertion failed")));
         rw.create(&assertion);
     });

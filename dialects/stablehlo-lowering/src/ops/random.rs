@@ -161,7 +161,7 @@ fn reserve<'a>(op: &Source<'a>, count: i64) -> Result<Scalar<'a>, String> {
     });
     let mut store = store.ok_or("cannot be lowered without a module and the dialect 'ml_program'")?;
     let first = builder.tensor(builder.create("ml_program.global_load", &[], ty, &[("global", symbol)])).only();
-    store.operands.push(builder.tensor_of(&[], &[first + count]).value);
+    store.operands_mut().push(builder.tensor_of(&[], &[first + count]).value);
     store.set_attribute("global", symbol);
     builder.with(|rw| rw.create(&store));
     Ok(first.unsigned())

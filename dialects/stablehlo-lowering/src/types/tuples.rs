@@ -68,8 +68,8 @@ pub(crate) fn flatten_tuples(rw: &mut Rewriter, root: Op) -> Result<(), Diagnost
 fn flatten_op(rw: &mut Rewriter, op: Op) {
     rw.focus(op);
     let (mut state, types) = (OpState::like(rw, op), op.result_types(rw));
-    state.operands = leaves(rw, &op.operands(rw)).into();
-    state.result_types = leaf_types(&types).into();
+    state.set_operands(leaves(rw, &op.operands(rw)).into());
+    state.set_result_types(leaf_types(&types).into());
     let mut flat = rw.create(&state).results(rw).into_iter();
     let results: Vec<Value> = types.iter().map(|&ty| assemble(rw, ty, &mut flat)).collect();
     rw.replace(op, &results[..]);

@@ -41,13 +41,13 @@ struct ScanSyntax;
 impl Directive for ScanSyntax {
     fn parse(&self, parser: &mut OpParser, arguments: &mut [DirectiveArgument<Operand>]) -> ParseResult {
         let (position, (operands, results)) = (parser.position(), parser.parse_signature()?);
-        let (inputs, inits) = (arguments[0].operands.len(), arguments[1].operands.len());
+        let (inputs, inits) = (arguments[0].operands().len(), arguments[1].operands().len());
         if operands.len() != inputs + inits || results.len() < inits {
             return Err(parser.error_at(position, "expected a type for each operand, and a result for each init"));
         }
         let (operands, results) = (operands.split_at(inputs), results.split_at(results.len() - inits));
         for (argument, types) in arguments[2..].iter_mut().zip([operands.0, operands.1, results.0, results.1]) {
-            argument.types = types.into();
+            argument.set_types(types.into());
         }
         Ok(())
     }

@@ -100,8 +100,8 @@ fn restore_operand_types(rw: &mut Rewriter, op: Op, types: &[Type]) -> Result<()
             let cast = rw.context().op_def("tensor.cast").filter(|_| ty.is_tensor());
             let refusal = || op.error(rw, format!("needs {ty}, which was refined to {}", operand.ty(rw)));
             let mut cast = OpState::new(cast.ok_or_else(refusal)?);
-            cast.operands.push(operand);
-            cast.result_types.push(ty);
+            cast.operands_mut().push(operand);
+            cast.result_types_mut().push(ty);
             rw.focus(op);
             let cast = rw.create(&cast).result(rw, 0);
             rw.set_operand(op, position, cast);

@@ -52,7 +52,7 @@ pub(super) fn make_static(rw: &mut Rewriter, op: Op) -> Result<Option<Vec<Op>>, 
     let new = rw.create(&state);
     rw.replace(op, new);
     // Sizes that are operands were never checked, and neither was a custom call.
-    terrace_ir::verify(rw, new).map_err(|mut errors| errors.remove(0))?;
+    terrace_ir::verify(rw, new)?;
     let made = std::iter::successors(Some(new), |op| op.previous(rw)).take_while(|&op| Some(op) != before);
     Ok(Some(made.collect::<Vec<_>>().into_iter().rev().collect()))
 }
@@ -60,10 +60,10 @@ pub(super) fn make_static(rw: &mut Rewriter, op: Op) -> Result<Option<Vec<Op>>, 
 /// An op of the kind `def` with the first `kept` operands of `op`, its results, and the attributes that `def` knows.
 fn like(ir: &Ir, op: Op, def: &'static OpDef, kept: usize) -> Option<OpState> {
     let mut state = OpState::new(def);
-    state.operands = op.operands(ir).get(..kept)?.into();
-    state.result_types = op.result_types(ir);
-    state.properties = def.properties().iter().map(|property| op.attribute(ir, &property.name)).collect();
-    state.discardable = op.discardable_if_any(ir).filter(|_| !op.is::<CustomCall>(ir));
+    state.set_operands(op.operands(ir).get(..kept)?.into());
+    state.set_result_types(op.result_types(ir));
+    state.set_properties(def.properties().iter().map(|property| op.attribute(ir, &property.name())).collect());
+    state.set_discardable(op.discardable_if_any(ir).filter(|_| !op.is::<CustomCall>(ir)));
     Some(state)
 }
 
@@ -114,7 +114,7 @@ fn slice(rw: &mut Rewriter, op: Op) -> Option<OpState> {
     state.set_attribute("slice_sizes", Attribute::i64_array(&sizes));
     for dim in 0..sizes.len() as i64 {
         let start = Slice::create(rw, Type::tensor(&[1], index), starts, &[dim], &[dim + 1], &[1]).result(rw);
-        state.operands.push(Reshape::create(rw, Type::tensor(&[], index), start).result(rw));
+        state.operands_mut().push(Reshape::create(rw, Type::tensor(&[], index), start).result(rw));
     }
     Some(state)
 }
@@ -154,7 +154,7 @@ fn reduce_window(rw: &mut Rewriter, op: Op) -> Option<OpState> {
     Return::create(rw, &returned);
     rw.erase(end);
     rw.position_before(op);
-    state.regions.push(body);
+    state.regions_mut().push(body);
     Some(state)
 }
 
@@ -167,7 +167,7 @@ fn top_k(rw: &mut Rewriter, op: Op) -> Option<OpState> {
 fn random_bits(rw: &mut Rewriter, op: Op) -> Option<OpState> {
     let sizes = constant_operand(rw, op, 1).filter(|sizes| sizes.iter().all(|&size| size >= 0))?;
     let mut state = like(rw, op, RngBitGenerator::definition(), 1)?;
-    let bits = state.result_types.get_mut(1)?;
+    let bits = state.result_types_mut().get_mut(1)?;
     *bits = Type::tensor(&sizes, bits.element_or_self());
     Some(state)
 }
@@ -175,13 +175,13 @@ fn random_bits(rw: &mut Rewriter, op: Op) -> Option<OpState> {
 fn without_shape_operands(rw: &mut Rewriter, op: Op) -> Option<OpState> {
     let mut state = OpState::like(rw, op);
     let holders = state.attribute(SHAPE_OPERANDS)?.as_dense()?;
-    let kept = state.operands.len().checked_sub(holders.len())?;
-    let are_last = holders.iter().map(Attribute::as_i64).eq((kept..state.operands.len()).map(|at| Some(at as i64)));
-    if !are_last || !state.result_types.iter().all(|ty| ty.has_static_shape()) {
+    let kept = state.operands().len().checked_sub(holders.len())?;
+    let are_last = holders.iter().map(Attribute::as_i64).eq((kept..state.operands().len()).map(|at| Some(at as i64)));
+    if !are_last || !state.result_types().iter().all(|ty| ty.has_static_shape()) {
         return None;
     }
-    state.operands.truncate(kept);
-    state.discardable = Some(op.discardable(rw).without(SHAPE_OPERANDS));
+    state.operands_mut().truncate(kept);
+    state.set_discardable(op.discardable(rw).without(SHAPE_OPERANDS));
     if let Some(layouts) = state.attribute("operand_layouts").and_then(Attribute::as_array) {
         state.set_attribute("operand_layouts", Attribute::array(&layouts[..kept]));
     }

@@ -15,8 +15,8 @@ pub(super) fn bind(natives: &mut Natives) {
     natives.directive("SameType", &Form(parse_same_type, print_same_type));
     natives.directive("ComplexType", &Form(parse_complex_type, print_complex_type));
     natives.directive("SelectType", &Form(parse_select_type, print_select_type));
-    natives.directive("TupleType", &Form(parse_tuple_type, |printer, _, all| printer.types(&all[1].types)));
-    natives.directive("TokenTypes", &Form(parse_token_types, |printer, _, all| printer.types(&all[2].types)));
+    natives.directive("TupleType", &Form(parse_tuple_type, |printer, _, all| printer.types(all[1].types())));
+    natives.directive("TokenTypes", &Form(parse_token_types, |printer, _, all| printer.types(all[2].types())));
     natives.directive("Passed", &Form(parse_passed, print_passed));
     natives.directive("OperandsAndComma", &Form(parse_operands_and_comma, print_operands_and_comma));
     natives.directive("FloatFormat", &Form(parse_float_format, print_float_format));
@@ -24,7 +24,7 @@ pub(super) fn bind(natives: &mut Natives) {
     natives.directive("Target", &Form(parse_target, print_target));
     natives.directive(
         "Layouts",
-        &Form(parse_conv, |printer, _, all| print_layouts(printer, parameters(all[0].attribute))),
+        &Form(parse_conv, |printer, _, all| print_layouts(printer, parameters(all[0].attribute()))),
     );
     natives.directive("Window", &Form(parse_window, print_window));
     natives.directive("DotDimensions", &Form(parse_dot_dimensions, print_dot_dimensions));
@@ -62,7 +62,7 @@ fn parse_types(
         }
         Some(_) => return Err(parser.error_at(position, "expected a type for each operand, and one result type")),
     };
-    arguments.iter_mut().zip(types).for_each(|(argument, ty)| argument.types.push(ty));
+    arguments.iter_mut().zip(types).for_each(|(argument, ty)| argument.types_mut().push(ty));
     Ok(())
 }
 
@@ -72,7 +72,7 @@ fn print_types(printer: &mut OpPrinter, op: Op, is_enough: bool, short: &[Type])
 }
 
 fn all_same(arguments: &Printed) -> bool {
-    arguments.iter().all(|argument| argument.types == arguments[0].types)
+    arguments.iter().all(|argument| argument.types() == arguments[0].types())
 }
 
 fn parse_same_type(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult {
@@ -81,7 +81,7 @@ fn parse_same_type(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult
 }
 
 fn print_same_type(printer: &mut OpPrinter, op: Op, arguments: &Printed) {
-    print_types(printer, op, all_same(arguments), &arguments[0].types);
+    print_types(printer, op, all_same(arguments), arguments[0].types());
 }
 
 fn part_type(complex: Type) -> Option<Type> {
@@ -97,8 +97,8 @@ fn parse_complex_type(parser: &mut OpParser, arguments: &mut Parsed) -> ParseRes
 }
 
 fn print_complex_type(printer: &mut OpPrinter, op: Op, arguments: &Printed) {
-    let is_enough = all_same(&arguments[..2]) && part_type(arguments[2].types[0]) == Some(arguments[0].types[0]);
-    print_types(printer, op, is_enough, &arguments[2].types);
+    let is_enough = all_same(&arguments[..2]) && part_type(arguments[2].types()[0]) == Some(arguments[0].types()[0]);
+    print_types(printer, op, is_enough, arguments[2].types());
 }
 
 fn parse_select_type(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult {
@@ -109,22 +109,24 @@ fn parse_select_type(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResu
 }
 
 fn print_select_type(printer: &mut OpPrinter, op: Op, arguments: &Printed) {
-    print_types(printer, op, all_same(&arguments[1..]), &[arguments[0].types[0], arguments[1].types[0]]);
+    print_types(printer, op, all_same(&arguments[1..]), &[arguments[0].types()[0], arguments[1].types()[0]]);
 }
 
 fn parse_tuple_type(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult {
     let (position, ty) = (parser.position(), parser.parse_type()?);
-    arguments[0].types = ty.as_tuple().ok_or_else(|| parser.error_at(position, "expected a tuple type"))?.into();
-    arguments[1].types.push(ty);
+    arguments[0].set_types(ty.as_tuple().ok_or_else(|| parser.error_at(position, "expected a tuple type"))?.into());
+    arguments[1].types_mut().push(ty);
     Ok(())
 }
 
 fn parse_token_types(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult {
     let ty = parser.parse_type()?;
-    (arguments[1].types, arguments[2].types) = match ty.as_function() {
+    let (inputs, results) = match ty.as_function() {
         Some(function) => (function.inputs().into(), function.results().into()),
-        None => (List::from_elem(ty, arguments[0].operands.len()), List::from_elem(ty, 1)),
+        None => (List::from_elem(ty, arguments[0].operands().len()), List::from_elem(ty, 1)),
     };
+    arguments[1].set_types(inputs);
+    arguments[2].set_types(results);
     Ok(())
 }
 
@@ -133,29 +135,29 @@ fn parse_passed(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult {
     if parser.eat(Token::LParen) {
         return parser.expect(Token::RParen);
     }
-    arguments[0].operands.extend(parser.parse_operand_list(Delimiter::None)?);
-    arguments[1].types = parser.parse_colon_type_list()?;
-    arguments[2].types = arguments[1].types.clone();
+    arguments[0].operands_mut().extend(parser.parse_operand_list(Delimiter::None)?);
+    arguments[1].set_types(parser.parse_colon_type_list()?);
+    arguments[2].set_types(arguments[1].types().into());
     Ok(())
 }
 
 fn print_passed(printer: &mut OpPrinter, _: Op, arguments: &Printed) {
-    printer.values(arguments[0].operands.iter().copied());
-    printer.text(if arguments[0].operands.is_empty() { "()" } else { " : " });
-    printer.types(&arguments[1].types);
+    printer.values(arguments[0].operands().iter().copied());
+    printer.text(if arguments[0].operands().is_empty() { "()" } else { " : " });
+    printer.types(arguments[1].types());
 }
 
 fn parse_operands_and_comma(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult {
     while let Some(operand) = parser.parse_optional_operand()? {
-        arguments[0].operands.push(operand);
+        arguments[0].operands_mut().push(operand);
         parser.expect(Token::Comma)?;
     }
     Ok(())
 }
 
 fn print_operands_and_comma(printer: &mut OpPrinter, _: Op, arguments: &Printed) {
-    printer.values(arguments[0].operands.iter().copied());
-    printer.text(if arguments[0].operands.is_empty() { "" } else { "," });
+    printer.values(arguments[0].operands().iter().copied());
+    printer.text(if arguments[0].operands().is_empty() { "" } else { "," });
 }
 
 fn parse_float_format(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult {
@@ -163,14 +165,14 @@ fn parse_float_format(parser: &mut OpParser, arguments: &mut Parsed) -> ParseRes
     let bits = bits.and_then(|(exponent, mantissa)| Some([exponent.parse().ok()?, mantissa.parse().ok()?]));
     let bits = bits.ok_or_else(|| parser.expected("a format such as 'e5m10'"))?;
     parser.advance();
-    [arguments[0].attribute, arguments[1].attribute] = bits.map(|count| Some(Attribute::i32(count)));
+    arguments.iter_mut().zip(bits).for_each(|(argument, count)| argument.set_attribute(Attribute::i32(count)));
     Ok(())
 }
 
 fn print_float_format(printer: &mut OpPrinter, _: Op, arguments: &Printed) {
     for (letter, argument) in ["e", "m"].into_iter().zip(arguments) {
         printer.text(letter);
-        printer.int(argument.attribute.and_then(Attribute::as_i64).unwrap_or_default());
+        printer.int(argument.attribute().and_then(Attribute::as_i64).unwrap_or_default());
     }
 }
 
@@ -182,13 +184,13 @@ fn parse_ranges(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult {
         Ok([start, parser.parse_integer()?, if parser.eat(Token::Colon) { parser.parse_integer()? } else { 1 }])
     })?;
     for (part, argument) in arguments.iter_mut().enumerate() {
-        argument.attribute = Some(Attribute::i64_array(&ranges.iter().map(|range| range[part]).collect::<Vec<_>>()));
+        argument.set_attribute(Attribute::i64_array(&ranges.iter().map(|range| range[part]).collect::<Vec<_>>()));
     }
     Ok(())
 }
 
 fn print_ranges(printer: &mut OpPrinter, _: Op, arguments: &Printed) {
-    let [starts, limits, strides] = [0, 1, 2].map(|part| numbers(arguments[part].attribute));
+    let [starts, limits, strides] = [0, 1, 2].map(|part| numbers(arguments[part].attribute()));
     printer.text("[");
     printer.comma_separated(starts.iter().zip(limits).zip(strides), |printer, ((start, limit), &stride)| {
         printer.text(&if stride == 1 { format!("{start}:{limit}") } else { format!("{start}:{limit}:{stride}") });
@@ -197,16 +199,16 @@ fn print_ranges(printer: &mut OpPrinter, _: Op, arguments: &Printed) {
 }
 
 fn parse_target(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult {
-    arguments[0].attribute = Some(Attribute::string(&parser.parse_symbol_name()?));
+    arguments[0].set_attribute(Attribute::string(&parser.parse_symbol_name()?));
     Ok(())
 }
 
 fn print_target(printer: &mut OpPrinter, _: Op, arguments: &Printed) {
-    printer.symbol_name(arguments[0].attribute.and_then(Attribute::as_str).unwrap_or_default());
+    printer.symbol_name(arguments[0].attribute().and_then(Attribute::as_str).unwrap_or_default());
 }
 
 fn parse_conv(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult {
-    arguments[0].attribute = Some(Attribute::dialect(ConvAttr::definition(), &parse_layouts(parser)?));
+    arguments[0].set_attribute(Attribute::dialect(ConvAttr::definition(), &parse_layouts(parser)?));
     Ok(())
 }
 
@@ -215,11 +217,11 @@ const WINDOW_KEYS: [&str; 5] = ["stride", "pad", "lhs_dilate", "rhs_dilate", "re
 fn parse_window(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult {
     while !parser.at(Token::RBrace) {
         let position = parser.position();
-        let key = parser.eat_one_of(&WINDOW_KEYS).filter(|&key| arguments[key].attribute.is_none());
+        let key = parser.eat_one_of(&WINDOW_KEYS).filter(|&key| arguments[key].attribute().is_none());
         let key =
             key.ok_or_else(|| parser.error_at(position, format!("expected each of {WINDOW_KEYS:?} at most once")))?;
         parser.expect(Token::Equal)?;
-        arguments[key].attribute = Some(match WINDOW_KEYS[key] {
+        arguments[key].set_attribute(match WINDOW_KEYS[key] {
             "pad" => parse_padding(parser)?,
             "reverse" => parse_flags(parser)?,
             _ => parse_list(parser)?,
@@ -251,7 +253,7 @@ fn parse_flags(parser: &mut OpParser) -> ParseResult<Attribute> {
 }
 
 fn print_window(printer: &mut OpPrinter, _: Op, arguments: &Printed) {
-    let given = WINDOW_KEYS.iter().zip(arguments).filter_map(|(key, argument)| Some((key, argument.attribute?)));
+    let given = WINDOW_KEYS.iter().zip(arguments).filter_map(|(key, argument)| Some((key, argument.attribute()?)));
     printer.comma_separated(given, |printer, (key, value)| {
         let list = match (value.as_dense(), value.as_bool_array()) {
             (Some(table), _) => {
@@ -280,12 +282,12 @@ fn parse_dot_dimensions(parser: &mut OpParser, arguments: &mut Parsed) -> ParseR
         parser.expect(Token::Comma)?;
     }
     let contracting = parse_dimension_pair(parser, "contracting_dims")?;
-    arguments[0].attribute = Some(Attribute::dialect(DotAttr::definition(), &[batching, contracting].concat()));
+    arguments[0].set_attribute(Attribute::dialect(DotAttr::definition(), &[batching, contracting].concat()));
     Ok(())
 }
 
 fn print_dot_dimensions(printer: &mut OpPrinter, _: Op, arguments: &Printed) {
-    let lists = parameters(arguments[0].attribute);
+    let lists = parameters(arguments[0].attribute());
     let pairs = ["batching_dims = ", "contracting_dims = "].into_iter().zip(lists.chunks(2));
     printer.comma_separated(pairs.skip(usize::from(numbers(lists[0]).is_empty())), |printer, (key, pair)| {
         printer.text(key);
@@ -300,10 +302,10 @@ fn parse_accuracy(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult 
     while parser.eat(Token::Comma) {
         let key = parser.eat_one_of(&["precision", "algorithm"][..arguments.len()]);
         let key = key
-            .filter(|&key| arguments[key].attribute.is_none())
+            .filter(|&key| arguments[key].attribute().is_none())
             .ok_or_else(|| parser.expected("a precision or an algorithm, once each"))?;
         parser.expect(Token::Equal)?;
-        arguments[key].attribute = Some(if key == 0 {
+        arguments[key].set_attribute(if key == 0 {
             let cases: Vec<_> = parser.collect_list(Delimiter::Square, |parser| {
                 parser.parse_stripped_attribute(PrecisionAttr::definition())
             })?;
@@ -316,13 +318,13 @@ fn parse_accuracy(parser: &mut OpParser, arguments: &mut Parsed) -> ParseResult 
 }
 
 fn print_accuracy(printer: &mut OpPrinter, _: Op, arguments: &Printed) {
-    if let Some(cases) = arguments[0].attribute.and_then(Attribute::as_array) {
+    if let Some(cases) = arguments[0].attribute().and_then(Attribute::as_array) {
         printer.text(", precision = [");
         let cases = cases.iter().filter_map(|&case| PrecisionAttr::cast(case));
         printer.comma_separated(cases, |printer, case| printer.text(case.value().keyword()));
         printer.text("]");
     }
-    if let Some(algorithm) = arguments.get(1).and_then(|argument| argument.attribute) {
+    if let Some(algorithm) = arguments.get(1).and_then(|argument| argument.attribute()) {
         printer.text(", algorithm = ");
         printer.attr_stripped(algorithm);
     }

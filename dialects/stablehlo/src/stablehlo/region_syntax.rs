@@ -1,6 +1,6 @@
 //! The custom forms of `reduce` and `while`.
 
-use terrace_ir::{InsertionPoint, Ir, Op, OpDef, OpState, Trait, Type};
+use terrace_ir::{InsertionPoint, Ir, List, Op, OpDef, OpState, Trait, Type};
 use terrace_irdl::Natives;
 use terrace_text::{OpParser, OpPrinter, OpSyntax, ParseResult, RegionStyle, Token};
 
@@ -34,8 +34,8 @@ impl OpSyntax for ReduceSyntax {
         parser.parse_attr_dict(state)?;
         parser.expect(Token::Colon)?;
         let (types, results) = parser.parse_signature()?;
-        parser.resolve_each(&[inputs, inits].concat(), &types, &mut state.operands)?;
-        state.result_types = results;
+        parser.resolve_each(&[inputs, inits].concat(), &types, state.operands_mut())?;
+        state.set_result_types(results);
         let Some(applied) = applied else { return parse_reducer(parser, state) };
         if !can_be_applied(applied) {
             return Err(parser.error_at(position, "'applies' needs a commutative op of stablehlo"));
@@ -49,12 +49,12 @@ impl OpSyntax for ReduceSyntax {
         let block = rw.append_block(body, &[scalar, scalar]);
         rw.at(InsertionPoint::End(block), |rw| {
             let mut inner = OpState::new(applied);
-            inner.operands = block.arguments(rw);
-            inner.result_types.push(scalar);
+            inner.set_operands(block.arguments(rw));
+            inner.result_types_mut().push(scalar);
             let result = rw.create(&inner).result(rw, 0);
             Return::create(rw, &[result])
         });
-        state.regions.push(body);
+        state.regions_mut().push(body);
         Ok(())
     }
 
@@ -94,7 +94,7 @@ fn parse_reducer(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         parser.expect(Token::RParen)?;
     }
     arguments.extend(seconds);
-    state.regions.push(parser.parse_region(&arguments)?);
+    state.regions_mut().push(parser.parse_region(&arguments)?);
     Ok(())
 }
 
@@ -134,13 +134,14 @@ struct WhileSyntax;
 impl OpSyntax for WhileSyntax {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         let (mut arguments, inits) = parser.parse_assignment_list()?;
-        state.result_types = parser.parse_optional_colon_type_list()?;
-        parser.resolve_each(&inits, &state.result_types, &mut state.operands)?;
-        arguments.iter_mut().zip(&state.result_types).for_each(|(argument, &ty)| argument.ty = ty);
+        state.set_result_types(parser.parse_optional_colon_type_list()?);
+        let types = List::from_slice(state.result_types());
+        parser.resolve_each(&inits, &types, state.operands_mut())?;
+        arguments.iter_mut().zip(state.result_types()).for_each(|(argument, &ty)| argument.set_ty(ty));
         parser.parse_attr_dict_with_keyword(state)?;
         for keyword in ["cond", "do"] {
             parser.expect_keyword(keyword)?;
-            state.regions.push(parser.parse_region(&arguments)?);
+            state.regions_mut().push(parser.parse_region(&arguments)?);
         }
         Ok(())
     }

@@ -27,7 +27,7 @@ struct Artifact;
 impl DialectBytecode for Artifact {
     /// An artifact tells its version as its producer, such as `StableHLO_v1.7.0`.
     fn refusal(&self, origin: Origin) -> Option<String> {
-        let numbers = origin.producer.strip_prefix("StableHLO_v")?.split('.').map(|number| number.parse().ok());
+        let numbers = origin.producer().strip_prefix("StableHLO_v")?.split('.').map(|number| number.parse().ok());
         let (written, newest) =
             (DialectVersion::new(numbers.collect::<Option<Vec<_>>>()?), DialectVersion::new(NEWEST));
         written.numbers().iter().take(NEWEST.len()).gt(&NEWEST).then(|| {

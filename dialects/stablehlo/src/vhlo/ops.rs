@@ -43,8 +43,8 @@ impl RetiredOp for Versioned {
     fn convert(&self, values: &[Attribute], successor: &mut OpState) -> Result {
         let stored = Stored { names: &self.names, values };
         for (slot, property) in self.successor.properties().iter().enumerate() {
-            let value = stored.property(&property.name)?;
-            successor.properties[slot] = value.filter(|&value| !stored.is_default(property, value));
+            let value = stored.property(&property.name())?;
+            successor.properties_mut()[slot] = value.filter(|&value| !stored.is_default(property, value));
         }
         Ok(())
     }
@@ -93,9 +93,9 @@ impl Stored<'_> {
         let is_zero = |number: Attribute| number.as_i64() == Some(0);
         let is_first_case = |choice: &Attribute| matches!(choice.as_dialect(), Some((_, &[case])) if is_zero(case));
         let is_empty_array = |value: Attribute| value.as_array().is_some_and(<[_]>::is_empty);
-        match property.name.as_str() {
-            _ if property.presence == Presence::Required => false,
-            _ if property.default == Some(value) => true,
+        match property.name().as_str() {
+            _ if property.presence() == Presence::Required => false,
+            _ if property.default() == Some(value) => true,
             "window_strides" | "lhs_dilation" | "rhs_dilation" | "base_dilations" | "window_dilations" => {
                 value.as_i64_array().is_some_and(|factors| factors.iter().all(|&factor| factor == 1))
             }

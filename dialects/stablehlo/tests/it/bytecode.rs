@@ -13,7 +13,7 @@ fn text((ir, module): (Ir, Op)) -> String {
 fn read(bytes: &[u8]) -> Result<String, Diagnostic> {
     let mut ir = new_ir();
     let module = terrace_bytecode::read(&mut ir, Source::new(bytes.to_vec(), "test.mlirbc"))?;
-    terrace_ir::verify(&ir, module).map_err(|mut errors| errors.remove(0))?;
+    terrace_ir::verify(&ir, module)?;
     Ok(text((ir, module)))
 }
 

@@ -10,7 +10,7 @@ fn inferred_types_are_those_written() {
     for op in module.walk(&ir) {
         let Some(model) = op.interface::<dyn InferType>(&ir) else { continue };
         let mut state = OpState::like(&ir, op);
-        state.result_types.clear();
+        state.result_types_mut().clear();
         assert_eq!(model.infer(&ir, &state), Ok(op.result_types(&ir)), "{}", op.name(&ir));
         inferred.extend(op.name(&ir).as_str().strip_prefix("stablehlo."));
     }
@@ -26,7 +26,7 @@ fn a_malformed_op_is_an_error() {
         change(&mut state);
         convolution.interface::<dyn InferType>(&ir).unwrap().infer(&ir, &state).unwrap_err()
     };
-    assert_eq!(infer(|state| state.operands.truncate(1)), "needs 2 operands, not 1");
+    assert_eq!(infer(|state| state.operands_mut().truncate(1)), "needs 2 operands, not 1");
     assert_eq!(
         infer(|state| state.set_attribute("batch_group_count", Attribute::i64(0))),
         "needs positive group counts"

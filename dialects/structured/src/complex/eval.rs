@@ -56,7 +56,7 @@ impl ScalarSemantics for Meaning {
         };
         result
             .map(|result| smallvec::smallvec![result])
-            .ok_or(UndefinedBehavior("operands that cannot be computed with"))
+            .ok_or(UndefinedBehavior::new("operands that cannot be computed with"))
     }
 }
 

@@ -70,11 +70,11 @@ impl Directive for Visibility {
     fn parse(&self, parser: &mut OpParser, arguments: &mut [DirectiveArgument<Operand>]) -> ParseResult {
         const KEYWORDS: [&str; 3] = ["public", "private", "nested"];
         let chosen = parser.eat_one_of(&KEYWORDS).ok_or_else(|| parser.expected("'public', 'private' or 'nested'"))?;
-        arguments[0].attribute = Some(Attribute::string(KEYWORDS[chosen]));
+        arguments[0].set_attribute(Attribute::string(KEYWORDS[chosen]));
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: &[DirectiveArgument<Value>]) {
-        printer.text(arguments[0].attribute.and_then(Attribute::as_str).unwrap_or("public"));
+        printer.text(arguments[0].attribute().and_then(Attribute::as_str).unwrap_or("public"));
     }
 }

@@ -17,7 +17,7 @@ pub(super) fn bind(natives: &mut Natives) {
 }
 
 fn first_vector(ir: &Ir, state: &OpState) -> Result<Type, String> {
-    let ty = state.operands.first().map(|operand| operand.ty(ir));
+    let ty = state.operands().first().map(|operand| operand.ty(ir));
     ty.filter(|ty| ty.is_vector()).ok_or_else(|| "takes a vector".into())
 }
 

@@ -17,6 +17,7 @@ pub(super) fn bind(natives: &mut Natives) {
 }
 
 /// The type of the mask that a `vector.mask` around `op` must have, if there may be one.
+#[doc(hidden)]
 pub fn expected_mask_type(ir: &Ir, op: Op) -> Option<Type> {
     if let Some(transfer) = Transfer::of(ir, op) {
         return Some(transfer.mask_type(ir));

@@ -9,6 +9,7 @@ mod lanes;
 mod masking;
 mod matching;
 mod ranges;
+#[doc(hidden)]
 pub mod shape;
 mod subsets;
 mod syntax;

@@ -25,7 +25,8 @@ impl Subset for TransferredBox {
         let transfer = Transfer::of(ir, op).filter(|transfer| !transfer.vector(ir).ty(ir).is_scalable())?;
         let sizes: List<_> = transfer.extents(ir).iter().map(|extent| Folded::index(extent.size)).collect();
         let offsets = transfer.indices(ir).into_iter().map(Folded::Value).collect();
-        Some(Slice { offsets, strides: List::from_elem(Folded::index(1), sizes.len()), sizes })
+        let strides = List::from_elem(Folded::index(1), sizes.len());
+        Some(Slice::new(offsets, sizes, strides))
     }
 
     fn is_whole_slice(&self, ir: &Ir, op: Op) -> bool {

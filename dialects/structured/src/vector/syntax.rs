@@ -60,8 +60,8 @@ impl OpSyntax for ContractionSyntax {
         }
         parser.expect_keyword("into")?;
         let result = parser.parse_type()?;
-        state.result_types.push(result);
-        parser.resolve_each(&operands, &[lhs, rhs, result], &mut state.operands)
+        state.result_types_mut().push(result);
+        parser.resolve_each(&operands, &[lhs, rhs, result], state.operands_mut())
     }
 
     fn print(&self, printer: &mut OpPrinter, op: Op) {
@@ -96,8 +96,8 @@ impl OpSyntax for OuterProductSyntax {
             return Err(parser.error_at(position, format!("expected a vector type, but got '{lhs}'")));
         }
         let types = [lhs, rhs, outer_product_type(lhs, rhs)];
-        state.result_types.push(types[2]);
-        parser.resolve_each(&operands, &types[..operands.len().clamp(2, 3)], &mut state.operands)
+        state.result_types_mut().push(types[2]);
+        parser.resolve_each(&operands, &types[..operands.len().clamp(2, 3)], state.operands_mut())
     }
 
     fn print(&self, printer: &mut OpPrinter, op: Op) {
@@ -135,7 +135,7 @@ fn complete_transfer(state: &mut OpState, base: Type, vector: Type) -> Result<Af
 
 impl OpSyntax for TransferSyntax {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
-        let is_read = std::ptr::eq(state.def, TransferRead::definition());
+        let is_read = std::ptr::eq(state.def(), TransferRead::definition());
         let first = parser.parse_operand()?;
         let base = if is_read { first } else { parser.expect(Token::Comma).and_then(|()| parser.parse_operand())? };
         let indices = parser.parse_operand_list(Delimiter::Square)?;
@@ -147,17 +147,17 @@ impl OpSyntax for TransferSyntax {
         let [base_type, vector] = if is_read { types } else { [types[1], types[0]] };
         let map = complete_transfer(state, base_type, vector).map_err(|reason| parser.error_at(position, reason))?;
         if is_read {
-            state.result_types.push(vector);
+            state.result_types_mut().push(vector);
             state.set_operand_segments(&[1, indices.len(), 1, mask.iter().len()]);
         } else {
-            state.operands.push(parser.resolve(first, vector)?);
-            state.result_types.extend(base_type.is_tensor().then_some(base_type));
+            state.operands_mut().push(parser.resolve(first, vector)?);
+            state.result_types_mut().extend(base_type.is_tensor().then_some(base_type));
             state.set_operand_segments(&[1, 1, indices.len(), mask.iter().len()]);
         }
-        state.operands.push(parser.resolve(base, base_type)?);
-        parser.resolve_all(&indices, Type::index(), &mut state.operands)?;
-        parser.resolve_all(padding.as_slice(), base_type.element_or_self(), &mut state.operands)?;
-        mask.map_or(Ok(()), |mask| parser.resolve_all(&[mask], mask_type(vector, map), &mut state.operands))
+        state.operands_mut().push(parser.resolve(base, base_type)?);
+        parser.resolve_all(&indices, Type::index(), state.operands_mut())?;
+        parser.resolve_all(padding.as_slice(), base_type.element_or_self(), state.operands_mut())?;
+        mask.map_or(Ok(()), |mask| parser.resolve_all(&[mask], mask_type(vector, map), state.operands_mut()))
     }
 
     fn print(&self, printer: &mut OpPrinter, op: Op) {
@@ -202,15 +202,15 @@ impl OpSyntax for MaskSyntax {
         let (mask, passthru) = (parser.parse_operand()?, parse_extra_operand(parser)?);
         let region = parser.parse_region(&[])?;
         terminate_mask(parser, region);
-        state.regions.push(region);
+        state.regions_mut().push(region);
         parser.parse_attr_dict(state)?;
         let ty = parser.parse_colon_type()?;
-        state.result_types = parser.parse_optional_arrow_type_list()?;
-        state.operands.push(parser.resolve(mask, ty)?);
+        state.set_result_types(parser.parse_optional_arrow_type_list()?);
+        state.operands_mut().push(parser.resolve(mask, ty)?);
         let Some(passthru) = passthru else { return Ok(()) };
         let complaint = "expected a result type for the values that are passed through";
-        let ty = state.result_types.first().ok_or_else(|| parser.error_at(passthru.position(), complaint))?;
-        parser.resolve_all(&[passthru], *ty, &mut state.operands)
+        let ty = state.result_types().first().ok_or_else(|| parser.error_at(passthru.position(), complaint))?;
+        parser.resolve_all(&[passthru], *ty, state.operands_mut())
     }
 
     fn print(&self, printer: &mut OpPrinter, op: Op) {

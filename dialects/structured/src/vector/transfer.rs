@@ -21,6 +21,7 @@ pub(super) fn bind(natives: &mut Natives) {
 
 /// A `transfer_read` or a `transfer_write`.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Transfer {
     /// From the base to a vector.
     Read(TransferRead),

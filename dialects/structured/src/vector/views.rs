@@ -44,7 +44,7 @@ pub fn add_subset_patterns(patterns: &mut PatternSet) {
 type Steps = List<Option<usize>>;
 
 fn slice_steps(ir: &Ir, slice: &Slice, dropped: &[bool]) -> Steps {
-    let step = |dim: usize| all_equal(ir, &slice.strides[dim..=dim], 1).then_some(dim);
+    let step = |dim: usize| all_equal(ir, &slice.strides()[dim..=dim], 1).then_some(dim);
     (0..dropped.len()).filter(|&dim| !dropped[dim]).map(step).collect()
 }
 
@@ -133,7 +133,7 @@ fn read_of_slice(op: TransferRead, rw: &mut Rewriter) -> Option<Rewritten> {
     let part = op.base(rw).defined_by::<ExtractSlice>(rw).filter(|_| op.mask(rw).is_none())?;
     let (read, source, slice, dropped) =
         (Transfer::Read(op), part.source(rw), slice_of(rw, part), part.dropped_dims(rw));
-    let steps = Some(slice_steps(rw, &slice, &dropped)).filter(|_| all_equal(rw, &slice.strides, 1))?;
+    let steps = Some(slice_steps(rw, &slice, &dropped)).filter(|_| all_equal(rw, slice.strides(), 1))?;
     let (map, indices) = (map_in_source(rw, read, source, &steps)?, op.indices(rw));
     position_outside_mask(rw, *op);
     let indices = indices_in_whole(rw, &slice, &dropped, &indices);
@@ -146,14 +146,14 @@ fn insert_of_write(op: InsertSlice, rw: &mut Rewriter) -> Option<Rewritten> {
     let (dest, slice, dropped) = (op.dest(rw), slice_of(rw, op), op.dropped_dims(rw));
     // A write that is as large as its base and in bounds can only start at 0.
     let covers = write.extents(rw) == dims(write.base(rw).ty(rw));
-    if !covers || write.is_masked(rw) || !all_equal(rw, &slice.strides, 1) {
+    if !covers || write.is_masked(rw) || !all_equal(rw, slice.strides(), 1) {
         return None;
     }
     let (map, indices) = (map_in_source(rw, write, dest, &slice_steps(rw, &slice, &dropped))?, write.indices(rw));
     let (indices, mut state) = (indices_in_whole(rw, &slice, &dropped, &indices), OpState::like(rw, *write));
     state.set_operand_groups(&[&[write.vector(rw)], &[dest], &indices, &[]]);
     state.set_attribute("permutation_map", map);
-    state.result_types[0] = dest.ty(rw);
+    state.result_types_mut()[0] = dest.ty(rw);
     let written = rw.create(&state);
     Some(rw.replace(op, written))
 }

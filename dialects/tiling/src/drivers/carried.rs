@@ -85,8 +85,8 @@ pub(super) fn sweep(ir: &Ir, loops: &[Op], reader: Op, whole: Value) -> bool {
         iterations = iterations.and_then(|so_far| so_far.checked_mul(model.trip_count(ir, looping)?));
     }
     let most = |product: u64, &size| product.checked_mul(u64::try_from(upper_bound(ir, size)?).ok()?);
-    let visits = iterations.and_then(|iterations| slice.sizes.iter().try_fold(iterations, most));
-    let is_exact = slice.sizes.iter().all(|size| size.constant_int(ir).is_some());
+    let visits = iterations.and_then(|iterations| slice.sizes().iter().try_fold(iterations, most));
+    let is_exact = slice.sizes().iter().all(|size| size.constant_int(ir).is_some());
     let agree = |(visits, elements)| visits == elements || (visits > elements && !is_exact);
     reader.ancestors(ir).take(loops.len()).eq(loops.iter().copied())
         && visits.zip(whole.ty(ir).element_count()).is_none_or(agree)
@@ -94,7 +94,7 @@ pub(super) fn sweep(ir: &Ir, loops: &[Op], reader: Op, whole: Value) -> bool {
 
 /// The values within `scope` that the offsets of `slice` are computed from.
 fn inputs_of_offsets(ir: &Ir, slice: &Slice, scope: Op) -> FxHashSet<Value> {
-    let mut pending: Vec<Value> = slice.offsets.iter().filter_map(|offset| offset.as_value()).collect();
+    let mut pending: Vec<Value> = slice.offsets().iter().filter_map(|offset| offset.as_value()).collect();
     let mut seen = FxHashSet::default();
     while let Some(value) = pending.pop() {
         if value.is_defined_inside(ir, scope) && seen.insert(value) {

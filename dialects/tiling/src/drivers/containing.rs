@@ -128,10 +128,10 @@ fn yield_tiles(rw: &mut Rewriter, forall: scf::Forall, slice: ExtractSlice, init
     let (uses, mut state) = (later_uses(rw, slice.source(rw), forall), terrace_ir::OpState::like(rw, forall));
     let mut groups: [List<Value>; 4] = [0, 1, 2, 3].map(|group| forall.operand_group(rw, group));
     groups[3].push(init);
-    state.operands.clear();
+    state.operands_mut().clear();
     state.set_operand_groups(&groups.each_ref().map(|group| &group[..]));
-    state.result_types.push(init.ty(rw));
-    state.regions.push(rw.create_region());
+    state.result_types_mut().push(init.ty(rw));
+    state.regions_mut().push(rw.create_region());
     rw.focus(forall);
     let wider: scf::Forall = rw.create(&state).cast(rw).expect("it is a copy");
     rw.move_blocks(forall.region(rw), wider.region(rw), None);

@@ -153,8 +153,8 @@ impl Grid {
     /// Creates the loops, which carry `inits`, and moves the insertion point into them. Some loop must be cut.
     pub fn open(&self, rw: &mut Rewriter, inits: &[Value]) -> Nest {
         let bounds = |&counter: &usize| match self.counts_threads {
-            true => LoopBounds { lower: zero(), upper: self.amounts[counter], step: Folded::index(1) },
-            false => LoopBounds { lower: zero(), upper: self.extents[counter], step: self.amounts[counter] },
+            true => LoopBounds::new(zero(), self.amounts[counter], Folded::index(1)),
+            false => LoopBounds::new(zero(), self.extents[counter], self.amounts[counter]),
         };
         let bounds: List<LoopBounds> = self.cut.iter().map(bounds).collect();
         let (mut counters, mut destinations) = (List::new(), List::new());
@@ -189,7 +189,7 @@ fn scaled(rw: &mut Rewriter, target: Op, size: Folded) -> Result<Folded, Diagnos
     let def = rw.context().op_def("vector.vscale");
     let mut vscale =
         OpState::new(def.ok_or_else(|| target.error(rw, "has no scalable tiles without the vector dialect"))?);
-    vscale.result_types.push(Type::index());
+    vscale.result_types_mut().push(Type::index());
     let (size, scale) = (arith::index_value(rw, size), rw.create(&vscale).result(rw, 0));
     Ok(arith::MulI::create(rw, size, scale).result(rw).into())
 }
@@ -258,14 +258,14 @@ pub fn normalize_forall(rw: &mut Rewriter, forall: scf::Forall) {
         return;
     }
     let (bounds, [lower, upper, step]) = (forall.bounds(rw), [0, 1, 2].map(AffineExpr::symbol));
-    let operands = |bounds: &LoopBounds| [bounds.lower, bounds.upper, bounds.step];
+    let operands = |bounds: &LoopBounds| [bounds.lower(), bounds.upper(), bounds.step()];
     let counts: List<Folded> = rw.at(InsertionPoint::Before(*forall), |rw| {
         bounds.iter().map(|bounds| affine::folded_expr(rw, (upper - lower).ceil_div(step), &operands(bounds))).collect()
     });
     rw.at(InsertionPoint::start(rw, forall.body(rw)), |rw| {
         for (counter, bounds) in forall.induction_variables(rw).into_iter().zip(&bounds) {
             let position = lower + AffineExpr::dim(0) * AffineExpr::symbol(1);
-            let old = affine::folded_expr(rw, position, &[counter.into(), bounds.lower, bounds.step]);
+            let old = affine::folded_expr(rw, position, &[counter.into(), bounds.lower(), bounds.step()]);
             if let Some(old) = old.as_value().filter(|&old| old != counter) {
                 rw.replace_uses_if(counter, old, |ir, used| Some(used.op()) != old.defining_op(ir));
             }

@@ -17,7 +17,7 @@ pub(super) fn is_repeatable(ir: &Ir, op: Op) -> bool {
 /// The box that `slice` takes, unless it has gaps.
 pub(super) fn box_of(ir: &Ir, slice: tensor::ExtractSlice) -> Option<Tile> {
     let slice = shaped::slice_of(ir, slice);
-    shaped::all_equal(ir, &slice.strides, 1).then(|| Tile::new(&slice.offsets, &slice.sizes))
+    shaped::all_equal(ir, slice.strides(), 1).then(|| Tile::new(slice.offsets(), slice.sizes()))
 }
 
 /// Replaces `slice` with `value`, which has the same elements in `part`, but perhaps all dimensions or other sizes.

@@ -53,6 +53,6 @@ fn distance_to_last(ir: &Ir, counter: Value) -> Option<Formula> {
     let position = model.induction_variables(ir, looping).iter().position(|&other| other == counter)?;
     let bounds = model.bounds(ir, looping)?[position];
     let (step, span) =
-        (bounds.step.constant_int(ir).filter(|&step| step > 1)?, Formula::from(bounds.upper) - bounds.lower - 1);
-    Some(Formula::new(span.expr().floor_div(step) * step, span.operands()) + bounds.lower - counter)
+        (bounds.step().constant_int(ir).filter(|&step| step > 1)?, Formula::from(bounds.upper()) - bounds.lower() - 1);
+    Some(Formula::new(span.expr().floor_div(step) * step, span.operands()) + bounds.lower() - counter)
 }

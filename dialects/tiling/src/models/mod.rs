@@ -44,8 +44,8 @@ fn parallel_over(ir: &Ir, shaped: Value) -> List<IteratorType> {
 /// Creates a copy of `op`, whose first operands are its source and its destination, on other ones.
 fn copy_between(rw: &mut Rewriter, op: Op, source: Value, dest: Value) -> TiledOp {
     let mut state = OpState::like(rw, op);
-    state.operands[..2].copy_from_slice(&[source, dest]);
-    state.result_types.fill(dest.ty(rw));
+    state.operands_mut()[..2].copy_from_slice(&[source, dest]);
+    state.result_types_mut().fill(dest.ty(rw));
     let copy = rw.create(&state);
     TiledOp::new(rw, copy)
 }

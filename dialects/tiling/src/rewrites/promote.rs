@@ -85,7 +85,7 @@ fn promote_operand(
     let operand = op.operand(rw, position);
     let (view, element) =
         (operand.defined_by::<memref::SubView>(rw).expect("it was picked so"), operand.ty(rw).element_or_self());
-    let sizes = shaped::drop_dims(&shaped::slice_of(rw, view).sizes, &view.dropped_dims(rw));
+    let sizes = shaped::drop_dims(shaped::slice_of(rw, view).sizes(), &view.dropped_dims(rw));
     let bound = |&size: &Folded| upper_bound(rw, size).filter(|_| !options.keeps_sizes).map_or(size, Folded::index);
     let bounds: List<Folded> = sizes.iter().map(bound).collect();
     let bounds = shaped::index_values(rw, &bounds);

@@ -60,5 +60,5 @@ pub(super) fn consumed_operands(ir: &Ir, op: Op) -> List<Value> {
         return List::new();
     }
     let effects = own_effects(ir, op).unwrap_or_default();
-    effects.iter().filter(|effect| effect.kind == EffectKind::Free).filter_map(|effect| effect.value).collect()
+    effects.iter().filter(|effect| effect.kind() == EffectKind::Free).filter_map(|effect| effect.value()).collect()
 }

@@ -22,7 +22,7 @@ pub(super) fn bind(natives: &mut Natives) {
 }
 
 fn numbers(argument: &DirectiveArgument<Value>) -> &'static [i64] {
-    argument.attribute.and_then(Attribute::as_i64_array).unwrap_or_default()
+    argument.attribute().and_then(Attribute::as_i64_array).unwrap_or_default()
 }
 
 /// `%root, %more : (type, type)`, `%root : type`, or nothing.
@@ -31,13 +31,13 @@ struct Bindings;
 impl Directive for Bindings {
     fn parse(&self, parser: &mut OpParser, arguments: Parsed) -> ParseResult {
         let Some(root) = parser.parse_optional_operand()? else { return Ok(()) };
-        arguments[0].operands.push(root);
-        arguments[2].operands.extend(parser.parse_trailing_operand_list()?);
+        arguments[0].operands_mut().push(root);
+        arguments[2].operands_mut().extend(parser.parse_trailing_operand_list()?);
         parser.expect(Token::Colon)?;
         let is_enclosed = parser.eat(Token::LParen);
-        arguments[1].types.push(parser.parse_type()?);
+        arguments[1].types_mut().push(parser.parse_type()?);
         while parser.eat(Token::Comma) {
-            arguments[3].types.push(parser.parse_type()?);
+            arguments[3].types_mut().push(parser.parse_type()?);
         }
         if is_enclosed { parser.expect(Token::RParen) } else { Ok(()) }
     }
@@ -64,13 +64,13 @@ impl Directive for MatchersAndActions {
             parser.expect(Token::Arrow)?;
             actions.push(parser.parse_symbol_ref()?);
         }
-        arguments[0].attribute = Some(Attribute::array(&matchers));
-        arguments[1].attribute = Some(Attribute::array(&actions));
+        arguments[0].set_attribute(Attribute::array(&matchers));
+        arguments[1].set_attribute(Attribute::array(&actions));
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: Printed) {
-        let [matchers, actions] = [0, 1].map(|i| arguments[i].attribute.and_then(Attribute::as_array).unwrap_or(&[]));
+        let [matchers, actions] = [0, 1].map(|i| arguments[i].attribute().and_then(Attribute::as_array).unwrap_or(&[]));
         let pair = |printer: &mut OpPrinter, (&matcher, &action)| {
             printer.newline();
             printer.attr(matcher);
@@ -88,22 +88,22 @@ impl Directive for Positions {
     fn parse(&self, parser: &mut OpParser, arguments: Parsed) -> ParseResult {
         let mut positions = Vec::new();
         if parser.eat_keyword("all") {
-            arguments[2].attribute = Some(Attribute::unit());
+            arguments[2].set_attribute(Attribute::unit());
         } else {
             let is_inverted = parser.eat_keyword("except");
-            arguments[1].attribute = is_inverted.then(Attribute::unit);
+            arguments[1].set_attribute(is_inverted.then(Attribute::unit));
             let delimiter = if is_inverted { Delimiter::Paren } else { Delimiter::None };
             positions = parser.collect_list(delimiter, |parser| parser.parse_integer_or_dynamic())?;
         }
-        arguments[0].attribute = Some(Attribute::i64_array(&positions));
+        arguments[0].set_attribute(Attribute::i64_array(&positions));
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: Printed) {
-        if arguments[2].attribute.is_some() {
+        if arguments[2].attribute().is_some() {
             return printer.text("all");
         }
-        let (open, close) = if arguments[1].attribute.is_some() { ("except(", ")") } else { ("", "") };
+        let (open, close) = if arguments[1].attribute().is_some() { ("except(", ")") } else { ("", "") };
         printer.text(open);
         print_index_list(printer, &[], numbers(&arguments[0]));
         printer.text(close);
@@ -121,17 +121,17 @@ impl Directive for ScalableSizes {
             let operand = parser.parse_optional_operand()?;
             sizes.push(if operand.is_some() { DYNAMIC } else { parser.parse_integer_or_dynamic()? });
             scalable.push(is_scalable);
-            arguments[0].operands.extend(operand);
+            arguments[0].operands_mut().extend(operand);
             if is_scalable { parser.expect(Token::RSquare) } else { Ok(()) }
         })?;
-        arguments[1].attribute = Some(Attribute::i64_array(&sizes));
-        arguments[2].attribute = Some(Attribute::bool_array(&scalable));
+        arguments[1].set_attribute(Attribute::i64_array(&sizes));
+        arguments[2].set_attribute(Attribute::bool_array(&scalable));
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: Printed) {
-        let scalable = arguments[2].attribute.and_then(Attribute::as_bool_array).unwrap_or_default();
-        let mut operands = arguments[0].operands.iter().copied();
+        let scalable = arguments[2].attribute().and_then(Attribute::as_bool_array).unwrap_or_default();
+        let mut operands = arguments[0].operands().iter().copied();
         printer.text("[");
         printer.comma_separated(numbers(&arguments[1]).iter().enumerate(), |printer, (position, &size)| {
             let (open, close) = if scalable.get(position) == Some(&true) { ("[", "]") } else { ("", "") };
@@ -151,23 +151,23 @@ impl Directive for PackedSizes {
         let mut sizes = List::new();
         if parser.eat(Token::Star) {
             parser.expect(Token::LParen)?;
-            arguments[0].operands.push(parser.parse_operand()?);
+            arguments[0].operands_mut().push(parser.parse_operand()?);
             parser.expect(Token::RParen)?;
         } else {
-            (arguments[1].operands, sizes) = parse_index_list(parser, Delimiter::Square)?;
+            (*arguments[1].operands_mut(), sizes) = parse_index_list(parser, Delimiter::Square)?;
         }
-        arguments[2].attribute = Some(Attribute::i64_array(&sizes));
+        arguments[2].set_attribute(Attribute::i64_array(&sizes));
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: Printed) {
-        if let Some(&packed) = arguments[0].operands.first() {
+        if let Some(&packed) = arguments[0].operands().first() {
             printer.text("*(");
             printer.value(packed);
             return printer.text(")");
         }
         printer.text("[");
-        print_index_list(printer, &arguments[1].operands, numbers(&arguments[2]));
+        print_index_list(printer, arguments[1].operands(), numbers(&arguments[2]));
         printer.text("]");
     }
 }
@@ -198,7 +198,7 @@ impl PassOptions {
 
 impl Directive for PassOptions {
     fn parse(&self, parser: &mut OpParser, arguments: Parsed) -> ParseResult {
-        let (mut entries, operands) = (std::collections::BTreeMap::new(), &mut arguments[1].operands);
+        let (mut entries, operands) = (std::collections::BTreeMap::new(), arguments[1].operands_mut());
         parser.comma_list(Delimiter::Brace, |parser| {
             let (position, name) = (parser.position(), Name::new(&parser.parse_keyword_or_string()?));
             parser.expect(Token::Equal)?;
@@ -212,13 +212,14 @@ impl Directive for PassOptions {
             }
             Ok(())
         })?;
-        arguments[0].attribute = Some(Dictionary::new(entries).into());
+        arguments[0].set_attribute(Attribute::from(Dictionary::new(entries)));
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: Printed) {
-        let options = arguments[0].attribute.and_then(Attribute::as_dictionary).unwrap_or_default();
-        let item = |printer: &mut OpPrinter, &item: &Attribute| Self::print_item(printer, item, &arguments[1].operands);
+        let options = arguments[0].attribute().and_then(Attribute::as_dictionary).unwrap_or_default();
+        let item =
+            |printer: &mut OpPrinter, &item: &Attribute| Self::print_item(printer, item, arguments[1].operands());
         printer.text("{");
         printer.comma_separated(options.entries(), |printer, (name, value)| {
             printer.attr(Attribute::string(name.as_str()));
@@ -246,8 +247,8 @@ impl OpSyntax for SplitSyntax {
         parser.parse_attr_dict(state)?;
         state.set_attribute(CHUNK_SIZES, Attribute::i64(size));
         let types = parser.parse_colon_type_list()?;
-        state.result_types.extend(types.first().copied());
-        parser.resolve_each(&operands, &types, &mut state.operands)
+        state.result_types_mut().extend(types.first().copied());
+        parser.resolve_each(&operands, &types, state.operands_mut())
     }
 
     fn print(&self, printer: &mut OpPrinter, op: Op) {

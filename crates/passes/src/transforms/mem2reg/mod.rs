@@ -62,7 +62,7 @@ fn promotable_slots(ir: &Ir, region: Region) -> Vec<Slot> {
                 let access = user.interface::<dyn PromotableAccess>(ir)?.access(ir, user, memory)?;
                 (user.parent_region(ir) == Some(region)).then_some((user, access))
             };
-            if let Some(accesses) = memory.pointer.users(ir).map(access).collect() {
+            if let Some(accesses) = memory.pointer().users(ir).map(access).collect() {
                 slots.push(Slot { allocation, model, memory, accesses, is_promoted: true });
             }
         }
@@ -91,7 +91,8 @@ impl<'a> Promotion<'a> {
         }
         for (number, merge) in plan.needed_merges() {
             let memory = plan.slots[merge.slot].memory;
-            self.arguments.insert(number, rw.add_argument(merge.block, memory.content, memory.pointer.location(rw)));
+            self.arguments
+                .insert(number, rw.add_argument(merge.block, memory.content(), memory.pointer().location(rw)));
         }
         for (branch, successor, contents) in plan.needed_edges() {
             let model = branch.interface::<dyn Branch>(rw).expect("a slot behind another terminator is not promoted");

@@ -121,7 +121,7 @@ impl Plan {
                 match access {
                     SlotAccess::Load => self.loads.push((op, slot, contents.current[slot])),
                     SlotAccess::Store(stored) if is_reachable => contents.set(slot, Content::Stored(stored)),
-                    SlotAccess::Store(_) | SlotAccess::Marker => {}
+                    _ => {}
                 }
             }
         }

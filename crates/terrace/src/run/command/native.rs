@@ -15,8 +15,8 @@ use crate::run::{CompileOptions, Model, input_types, specialize};
 impl RunOptions {
     fn compile_options(&self) -> Result<CompileOptions, Stop> {
         let instructions = self.instructions.as_deref().map(str::parse).transpose().map_err(Stop::Error)?;
-        let options = CompileOptions::default().unchecked(self.unchecked).threads(self.input.threads());
-        Ok(options.shared_libraries(self.shared_libraries.clone()).instructions(instructions))
+        let options = CompileOptions::default().with_unchecked(self.unchecked).with_threads(self.input.threads());
+        Ok(options.with_shared_libraries(self.shared_libraries.clone()).with_instructions(instructions))
     }
 
     /// Reading the program took the time `reading`.

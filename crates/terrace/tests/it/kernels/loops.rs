@@ -79,8 +79,9 @@ fn raised_loops_give_the_same_bits() {
         let (ir, module) = load(&text);
         let expected = interpret(&ir, module, &inputs);
         for instructions in InstructionSet::available() {
-            let results =
-                compile(&text, PASSES, &CompileOptions::default().instructions(instructions)).call(&inputs).unwrap();
+            let results = compile(&text, PASSES, &CompileOptions::default().with_instructions(instructions))
+                .call(&inputs)
+                .unwrap();
             assert!(
                 results.iter().map(elements).eq(expected.iter().cloned()),
                 "{instructions} gives other results for\n{text}"

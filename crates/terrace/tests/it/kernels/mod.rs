@@ -8,9 +8,10 @@ mod loops;
 use std::num::NonZeroUsize;
 
 use terrace::interfaces::Scalar;
-use terrace::interpreter::{Datum, Interpreter, Limits, ScalarType, Shaped};
+use terrace::interpreter::{Datum, Interpreter, Limits, Shaped};
 use terrace::prelude::*;
 use terrace::run::{CompileOptions, InstructionSet, Model, Tensor, find_entry};
+use terrace_interpreter::ScalarType;
 
 use crate::{load, optimize};
 
@@ -34,7 +35,8 @@ fn compile(text: &str, passes: &str, options: &CompileOptions) -> Model {
 /// The results of `text` as kernels, on one thread and on three, which must agree to the bit.
 fn run_kernels(text: &str, inputs: &[Tensor], instructions: InstructionSet) -> Vec<Vec<Scalar>> {
     let [one, three] = [1, 3].map(|threads| {
-        let options = CompileOptions::default().instructions(instructions).threads(NonZeroUsize::new(threads));
+        let options =
+            CompileOptions::default().with_instructions(instructions).with_threads(NonZeroUsize::new(threads));
         let mut model = compile(text, &fusion(instructions), &options);
         model.call(inputs).and_then(|_| model.call(inputs)).unwrap_or_else(|error| panic!("{error}\n{text}"))
     });

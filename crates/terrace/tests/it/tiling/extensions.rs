@@ -56,8 +56,8 @@ impl Tiling for SortRows {
 
     fn build_tile(&self, rw: &mut Rewriter, op: Op, operands: &[Value], tile: &Tile) -> Result<TiledOp, Diagnostic> {
         let (rows, mut state) = (Self::rows(rw, op, tile), OpState::like(rw, op));
-        state.operands = operands.iter().map(|&whole| rows.cut(rw, op, whole)).collect::<Result<_, _>>()?;
-        state.result_types[0] = state.operands[1].ty(rw);
+        state.set_operands(operands.iter().map(|&whole| rows.cut(rw, op, whole)).collect::<Result<_, _>>()?);
+        state.result_types_mut()[0] = state.operands()[1].ty(rw);
         let tiled = rw.create(&state);
         Ok(TiledOp::new(rw, tiled))
     }

@@ -71,7 +71,7 @@ fn common_flags(ir: &Ir, a: Op, b: Op) -> IntegerOverflowFlags {
 }
 
 fn replace_with_flags(rw: &mut Rewriter, op: Op, mut state: OpState, flags: IntegerOverflowFlags) -> Rewritten {
-    state.result_types = op.result_types(rw);
+    state.set_result_types(op.result_types(rw));
     state.set_attribute("overflowFlags", OverflowAttr::get(flags));
     let new = rw.create(&state);
     rw.replace(op, new)
@@ -156,8 +156,8 @@ fn wide_product_of_one(op: MulSIExtended, rw: &mut Rewriter) -> Option<Rewritten
 fn cancel_negations(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let (x, y) = (unary_operand::<NegF>(rw, op.operand(rw, 0))?, unary_operand::<NegF>(rw, op.operand(rw, 1))?);
     let mut state = OpState::like(rw, op);
-    state.operands.copy_from_slice(&[x, y]);
-    state.discardable = None;
+    state.operands_mut().copy_from_slice(&[x, y]);
+    state.set_discardable(None);
     let new = rw.create(&state);
     Some(rw.replace(op, new))
 }

@@ -40,9 +40,10 @@ pub(super) fn scaled_conversion(rw: &mut Rewriter, op: Op) -> Value {
 
 /// Creates an op with the properties that it has in common with `original`.
 fn with_flags_of(rw: &mut Rewriter, original: Op, mut state: OpState, ty: Type) -> Value {
-    state.result_types = smallvec::smallvec![ty];
-    state.properties =
-        state.def.properties().iter().map(|property| original.attribute(rw, property.name.as_str())).collect();
+    state.set_result_types(smallvec::smallvec![ty]);
+    state.set_properties(
+        state.def().properties().iter().map(|property| original.attribute(rw, property.name().as_str())).collect(),
+    );
     rw.create(&state).result(rw, 0)
 }
 

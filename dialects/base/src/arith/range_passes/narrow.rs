@@ -45,7 +45,7 @@ impl Narrow {
                 width,
                 operands: [0, 1].map(|position| if is_either(ranges[position]) { Unsigned } else { reading }),
                 result: if fit(Unsigned) { Unsigned } else { Signed },
-                keeps_flags: (!flags.signed || fit(Signed)) && (!flags.unsigned || fit(Unsigned)),
+                keeps_flags: (!flags.signed() || fit(Signed)) && (!flags.unsigned() || fit(Unsigned)),
             })
         })
     }
@@ -113,7 +113,8 @@ impl Plan {
             return rw.set_operands(op, &operands);
         }
         let mut state = OpState::like(rw, op);
-        (state.operands, state.result_types[0]) = (operands, narrow);
+        state.set_operands(operands);
+        state.result_types_mut()[0] = narrow;
         if !self.keeps_flags {
             state.set_attribute("overflowFlags", OverflowAttr::get(IntegerOverflowFlags::default()));
         }

@@ -29,7 +29,7 @@ pub(super) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<()
         patterns.add_for(name, rewrite).with_name("known_remainder");
     }
     // Blocks merge only afterwards, or the facts of one would stand for both.
-    let config = GreedyConfig { region_simplification: RegionSimplification::Normal, ..GreedyConfig::default() };
+    let config = GreedyConfig::default().with_region_simplification(RegionSimplification::Normal);
     apply_patterns_greedily(rw, root, &FrozenPatterns::new(&patterns), &config)?;
     let cleanup = FrozenPatterns::from_fn(|patterns| {
         patterns.add(|op: Op, rw: &mut Rewriter| replace_constant_results(rw, op)).with_name("constant_results");
@@ -88,8 +88,8 @@ impl Known {
             return Some(rw.replace(op, dividend));
         }
         let &divisor = self.divisors.get::<Divisor>(dividend)?;
-        let Divisor(divisor) =
-            if reading == Signed || range.is_non_negative() { divisor } else { divisor.after_wrapping() };
+        let divisor =
+            if reading == Signed || range.is_non_negative() { divisor } else { divisor.after_wrapping() }.get();
         divisor.is_multiple_of(modulus.to_u64()?).then_some(())?;
         let zero = IntRange::constant(ApInt::zero(modulus.width())).as_attribute(dividend.ty(rw))?;
         let zero = arith::constant(rw, zero);

@@ -21,7 +21,8 @@ pub(super) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<()
             Change::Predicate(predicate) => Some(CmpI::wrap(op).set_predicate(rw, predicate)),
             Change::Op(def) => {
                 let mut state = OpState::new(def);
-                (state.operands, state.result_types) = (op.operands(rw), op.result_types(rw));
+                state.set_operands(op.operands(rw));
+                state.set_result_types(op.result_types(rw));
                 op.attributes(rw).into_iter().for_each(|(name, value)| state.set_attribute(&name, value));
                 let unsigned = rw.create(&state);
                 Some(rw.replace(op, unsigned))

@@ -40,7 +40,7 @@ impl Buffer {
         let effects = own_effects(ir, op).unwrap_or_default();
         match op.cast::<memref::GetGlobal>(ir).and_then(|global| global.attribute(ir, "name")?.as_flat_symbol_ref()) {
             Some(name) => Self::Global(name),
-            None if effects.iter().all(|effect| effect.kind == EffectKind::Allocate) && !effects.is_empty() => {
+            None if effects.iter().all(|effect| effect.kind() == EffectKind::Allocate) && !effects.is_empty() => {
                 Self::Allocation(root)
             }
             None => Self::Unknown,
@@ -93,8 +93,8 @@ fn own_touches(ir: &Ir, op: Op) -> List<Touch> {
         _ if op.is::<Prefetch>(ir) => List::new(),
         None => List::from_slice(&[touch(None, true)]),
         Some(effects) => {
-            let changes = effects.into_iter().filter(|effect| effect.kind != EffectKind::Allocate);
-            changes.map(|effect| touch(effect.value, effect.kind != EffectKind::Read)).collect()
+            let changes = effects.into_iter().filter(|effect| effect.kind() != EffectKind::Allocate);
+            changes.map(|effect| touch(effect.value(), effect.kind() != EffectKind::Read)).collect()
         }
     }
 }

@@ -16,7 +16,7 @@ pub(super) fn pass() -> impl Pass {
         canonicalize::populate_extrema(patterns);
     });
     // From the top, a rewrite invalidates nothing that has been asked about yet.
-    let config = GreedyConfig { top_down: true, ..GreedyConfig::default() };
+    let config = GreedyConfig::default().with_top_down(true);
     move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
         BoundsAnalysis::during(rw, |rw| apply_patterns_greedily(rw, op, &patterns, &config).map(drop))
     }

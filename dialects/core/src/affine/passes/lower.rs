@@ -19,6 +19,7 @@ use crate::{memref, scf};
 const TARGET_DIALECTS: [&str; 4] = ["arith", "memref", "scf", "vector"];
 
 /// Replaces the affine ops inside `root` with ops of `arith`, `memref`, `scf` and `vector`.
+#[doc(hidden)]
 pub fn lower_affine(rw: &mut Rewriter, root: Op) -> Result<(), Diagnostic> {
     let is_source = |op: &Op| !TARGET_DIALECTS.contains(&op.def(rw).dialect().as_str()) && !op.is::<Yield>(rw);
     let (holders, plain): (Vec<Op>, Vec<Op>) =
@@ -103,8 +104,8 @@ fn lower_access(rw: &mut Rewriter, access: Access) -> Option<Op> {
         (false, true) => memref::Store::create(rw, value, buffer, &indices).op(),
         (true, is_write) => {
             let mut state = OpState::new(rw.context().op_def(if is_write { "vector.store" } else { "vector.load" })?);
-            state.operands = is_write.then_some(value).into_iter().chain([buffer]).chain(indices).collect();
-            state.result_types = access.op().result_types(rw);
+            state.set_operands(is_write.then_some(value).into_iter().chain([buffer]).chain(indices).collect());
+            state.set_result_types(access.op().result_types(rw));
             rw.create(&state)
         }
     })

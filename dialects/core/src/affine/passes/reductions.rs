@@ -53,8 +53,8 @@ impl Reduction {
     /// Creates the op that combines two values.
     pub fn combine(self, rw: &mut Rewriter, lhs: Value, rhs: Value) -> Value {
         let mut state = OpState::new((self.combiner)());
-        state.operands.extend([lhs, rhs]);
-        state.result_types.push(lhs.ty(rw));
+        state.operands_mut().extend([lhs, rhs]);
+        state.result_types_mut().push(lhs.ty(rw));
         rw.create(&state).result(rw, 0)
     }
 }

@@ -62,8 +62,9 @@ fn unread_allocation(ir: &Ir, memref: Value) -> Option<Vec<Op>> {
     let allocation = memref
         .defining_op(ir)
         .filter(|op| Buffer::of(ir, memref) == Buffer::Allocation(memref) && op.result_count(ir) == 1)?;
-    let only_frees =
-        |op| own_effects(ir, op).is_some_and(|effects| matches!(effects[..], [only] if only.kind == EffectKind::Free));
+    let only_frees = |op| {
+        own_effects(ir, op).is_some_and(|effects| matches!(effects[..], [only] if only.kind() == EffectKind::Free))
+    };
     let is_blind = |op: Op| match Access::of(ir, op) {
         Some(access) => access.is_write() && access.value(ir) != memref,
         None => only_frees(op) && op.result_count(ir) == 0,

@@ -13,7 +13,7 @@ pub(super) fn pass() -> impl Pass {
         let mut ops = function.post_order(rw);
         ops.iter().for_each(|&op| _ = rw.step("simplify_structures", |rw| simplify_attributes(rw, op)));
         ops.retain(|op| op.is::<For>(rw) || op.is::<If>(rw) || op.is::<Apply>(rw));
-        let config = GreedyConfig { strictness: Strictness::ExistingAndNewOps, ..GreedyConfig::default() };
+        let config = GreedyConfig::default().with_strictness(Strictness::ExistingAndNewOps);
         apply_patterns_to_ops(rw, &ops, &patterns, &config).map(drop)
     }
 }

@@ -32,7 +32,7 @@ fn print_discardable(printer: &mut OpPrinter, op: Op) {
 
 fn parse_induction_variable(parser: &mut OpParser) -> ParseResult<Argument> {
     let mut argument = parser.parse_untyped_argument()?;
-    argument.ty = Type::index();
+    argument.set_ty(Type::index());
     Ok(argument)
 }
 
@@ -76,16 +76,16 @@ impl OpSyntax for ForSyntax {
         }
         if parser.eat_keyword("iter_args") {
             let (carried, names) = parser.parse_assignment_list()?;
-            state.result_types = parser.parse_arrow_type_list()?;
-            parser.resolve_each(&names, &state.result_types, &mut inits)?;
+            state.set_result_types(parser.parse_arrow_type_list()?);
+            parser.resolve_each(&names, state.result_types(), &mut inits)?;
             arguments.extend(carried);
-            arguments[1..].iter_mut().zip(&state.result_types).for_each(|(argument, &ty)| argument.ty = ty);
+            arguments[1..].iter_mut().zip(state.result_types()).for_each(|(argument, &ty)| argument.set_ty(ty));
         }
         state.set_operand_groups(&[lower.operands(), upper.operands(), &inits]);
         state.set_attribute("lowerBoundMap", Attribute::affine_map(lower.map()));
         state.set_attribute("upperBoundMap", Attribute::affine_map(upper.map()));
         state.set_attribute("step", Attribute::index(step));
-        state.regions.push(parse_body(parser, &arguments)?);
+        state.regions_mut().push(parse_body(parser, &arguments)?);
         parser.parse_attr_dict(state)
     }
 
@@ -131,10 +131,10 @@ impl OpSyntax for IfSyntax {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         let set = parse_attribute_as(parser, "an integer set", Attribute::as_integer_set)?;
         state.set_attribute("condition", Attribute::integer_set(set));
-        state.operands = parse_map_operands(parser, set.as_map())?.operands;
-        state.result_types = parser.parse_optional_arrow_type_list()?;
-        state.regions.push(parse_body(parser, &[])?);
-        state.regions.push(if parser.eat_keyword("else") {
+        state.set_operands(parse_map_operands(parser, set.as_map())?.operands);
+        state.set_result_types(parser.parse_optional_arrow_type_list()?);
+        state.regions_mut().push(parse_body(parser, &[])?);
+        state.regions_mut().push(if parser.eat_keyword("else") {
             parse_body(parser, &[])?
         } else {
             parser.rewriter().create_region()
@@ -172,7 +172,7 @@ fn parse_group(parser: &mut OpParser, extremum: Extremum) -> ParseResult<Applied
 fn parse_groups(parser: &mut OpParser, state: &mut OpState, extremum: Extremum, names: [&str; 2]) -> ParseResult {
     let groups: Vec<_> = parser.collect_list(Delimiter::Paren, |parser| parse_group(parser, extremum))?;
     let (bounds, sizes) = join_groups(parser.ir(), &groups);
-    state.operands.extend_from_slice(bounds.operands());
+    state.operands_mut().extend_from_slice(bounds.operands());
     state.set_attribute(names[0], Attribute::affine_map(bounds.map()));
     state.set_attribute(names[1], sizes);
     Ok(())
@@ -212,8 +212,8 @@ impl OpSyntax for ParallelSyntax {
         }
         state.set_attribute("steps", Attribute::array(&steps.into_iter().map(Attribute::i64).collect::<List<_>>()));
         state.set_attribute("reductions", Attribute::array(&reductions));
-        state.result_types = parser.parse_optional_arrow_type_list()?;
-        state.regions.push(parse_body(parser, &counts)?);
+        state.set_result_types(parser.parse_optional_arrow_type_list()?);
+        state.regions_mut().push(parse_body(parser, &counts)?);
         parser.parse_attr_dict(state)
     }
 

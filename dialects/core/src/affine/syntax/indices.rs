@@ -14,14 +14,14 @@ pub(super) struct AppliedMapSyntax;
 impl OpSyntax for AppliedMapSyntax {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         let map = parse_attribute_as(parser, "an affine map", Attribute::as_affine_map)?;
-        state.operands = if state.def.tag() == crate::affine::Apply::TAG {
+        state.set_operands(if state.def().tag() == crate::affine::Apply::TAG {
             parse_map_operands(parser, map)?.operands
         } else {
             let dims = parse_index_list(parser, Delimiter::Paren)?;
             dims.into_iter().chain(parse_index_list(parser, Delimiter::OptionalSquare)?).collect()
-        };
+        });
         state.set_attribute("map", Attribute::affine_map(map));
-        state.result_types.push(Type::index());
+        state.result_types_mut().push(Type::index());
         parser.parse_attr_dict(state)
     }
 
@@ -47,7 +47,7 @@ fn parse_basis(parser: &mut OpParser, state: &mut OpState) -> ParseResult<List<V
     parser.parse_attr_dict(state)?;
     parser.expect(Token::Colon)?;
     if parser.at_type() {
-        state.result_types = parser.parse_type_list(Delimiter::None)?;
+        state.set_result_types(parser.parse_type_list(Delimiter::None)?);
     }
     Ok(dynamic)
 }
@@ -69,10 +69,10 @@ pub(super) struct DelinearizeSyntax;
 
 impl OpSyntax for DelinearizeSyntax {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
-        state.operands.push(parse_index(parser)?);
+        state.operands_mut().push(parse_index(parser)?);
         parser.expect_keyword("into")?;
         let dynamic = parse_basis(parser, state)?;
-        state.operands.extend(dynamic);
+        state.operands_mut().extend(dynamic);
         Ok(())
     }
 

@@ -21,8 +21,8 @@ impl Element {
         if !ty.is_ranked_memref() {
             return Err(parser.error_at(position, format_args!("expected a ranked memref type, but got '{ty}'")));
         }
-        state.operands.push(parser.resolve(self.0, ty)?);
-        state.operands.extend_from_slice(self.1.operands());
+        state.operands_mut().push(parser.resolve(self.0, ty)?);
+        state.operands_mut().extend_from_slice(self.1.operands());
         state.set_attribute(map_name, Attribute::affine_map(self.1.map()));
         Ok(ty)
     }
@@ -41,7 +41,7 @@ pub(super) struct AccessSyntax;
 
 impl OpSyntax for AccessSyntax {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
-        let (tag, mut stored) = (state.def.tag(), None);
+        let (tag, mut stored) = (state.def().tag(), None);
         if tag == Store::TAG || tag == VectorStore::TAG {
             stored = Some(parser.parse_operand()?);
             parser.expect(Token::Comma)?;
@@ -55,8 +55,8 @@ impl OpSyntax for AccessSyntax {
             moved = parser.parse_type()?;
         }
         match stored {
-            Some(stored) => state.operands.insert(0, parser.resolve(stored, moved)?),
-            None => state.result_types.push(moved),
+            Some(stored) => state.operands_mut().insert(0, parser.resolve(stored, moved)?),
+            None => state.result_types_mut().push(moved),
         }
         Ok(())
     }
@@ -118,7 +118,7 @@ pub(super) struct DmaSyntax;
 
 impl OpSyntax for DmaSyntax {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
-        let (names, mut elements) = (dma_map_names(state.def.tag() == DmaStart::TAG), Vec::new());
+        let (names, mut elements) = (dma_map_names(state.def().tag() == DmaStart::TAG), Vec::new());
         for _ in names {
             elements.push(Element::parse(parser)?);
             parser.expect(Token::Comma)?;
@@ -132,7 +132,7 @@ impl OpSyntax for DmaSyntax {
             parser.expect(if position == 0 { Token::Colon } else { Token::Comma })?;
             element.finish(parser, state, name)?;
         }
-        state.operands.extend(counts);
+        state.operands_mut().extend(counts);
         Ok(())
     }
 

@@ -17,6 +17,7 @@ pub fn add_alias_patterns(patterns: &mut PatternSet) {
 
 /// The source of `view` and the indices there of its element at `indices`, if it is a subview, an expansion or a
 /// collapse. They are computed at the insertion point.
+#[doc(hidden)]
 pub fn source_indices(rw: &mut Rewriter, view: Value, indices: &[Value]) -> Option<(Value, List<Value>)> {
     if let Some(subview) = view.defined_by::<SubView>(rw) {
         let indices = shaped::indices_in_whole(rw, &slice_of(rw, subview), &subview.dropped_dims(rw), indices);
@@ -45,7 +46,7 @@ fn delinearize(rw: &mut Rewriter, collapse: &Reshape, indices: &[Value]) -> List
     if indices.is_empty() {
         return List::from_elem(arith::constant_index(rw, 0), shape_of(rw, collapse.source).len());
     }
-    let sizes = ExtractStridedMetadata::create(rw, collapse.source).view(rw).sizes;
+    let [_, sizes, _] = ExtractStridedMetadata::create(rw, collapse.source).view(rw).into_parts();
     let digits = |(group, &index): (std::ops::Range<usize>, &Value)| match group.len() {
         1 => List::from_elem(index, 1),
         _ => DelinearizeIndex::build(rw, index, &basis(&sizes[group])),
@@ -76,7 +77,7 @@ fn store_to_view(op: Store, rw: &mut Rewriter) -> Option<Rewritten> {
 fn subview_of_subview(op: SubView, rw: &mut Rewriter) -> Option<Rewritten> {
     let first = op.source(rw).defined_by::<SubView>(rw).filter(|&first| first != op)?;
     let (source, outer, inner) = (first.source(rw), slice_of(rw, first), slice_of(rw, op));
-    if !all_equal(rw, &outer.strides, 1) || !all_equal(rw, &inner.strides, 1) {
+    if !all_equal(rw, outer.strides(), 1) || !all_equal(rw, inner.strides(), 1) {
         return None;
     }
     let (dropped_first, mut dropped_next) = (first.dropped_dims(rw), op.dropped_dims(rw).into_iter());

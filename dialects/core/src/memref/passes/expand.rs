@@ -35,17 +35,17 @@ fn once(patterns: FrozenPatterns) -> impl terrace_passes::Pass {
 /// reshape(x, shape) => reinterpret_cast(x), with the sizes loaded from the shape.
 fn reshape_as_reinterpret_cast(op: Reshape, rw: &mut Rewriter) -> Option<Rewritten> {
     let ty = op.result(rw).ty(rw);
-    let (mut view, mut stride) = (Slice { offsets: smallvec![Folded::index(0)], ..Slice::default() }, Folded::index(1));
+    let (mut view, mut stride) = (Slice::default().with_offsets(smallvec![Folded::index(0)]), Folded::index(1));
     for (dimension, &size) in ty.shape()?.iter().enumerate().rev() {
         let size = if size == DYNAMIC { load_size(rw, op.shape(rw), dimension).into() } else { Folded::index(size) };
-        view.sizes.push(size);
-        view.strides.push(stride);
+        view.sizes_mut().push(size);
+        view.strides_mut().push(stride);
         if dimension > 0 {
             stride = multiply(rw, stride, size);
         }
     }
-    view.sizes.reverse();
-    view.strides.reverse();
+    view.sizes_mut().reverse();
+    view.strides_mut().reverse();
     let cast = ReinterpretCast::build_as(rw, ty, op.source(rw), &view);
     Some(rw.replace(op, cast))
 }

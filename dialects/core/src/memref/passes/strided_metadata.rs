@@ -47,8 +47,8 @@ fn resolve_view(rw: &mut Rewriter, op: Op) -> Option<(Value, Slice)> {
 /// view(x) => reinterpret_cast(base_buffer(x))
 fn view_as_reinterpret_cast(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let (buffer, mut view) = resolve_view(rw, op)?;
-    if view.offsets[0].constant_int(rw).is_some_and(|offset| offset < 0) {
-        view.offsets[0] = index_value(rw, view.offsets[0]).into();
+    if view.offsets()[0].constant_int(rw).is_some_and(|offset| offset < 0) {
+        view.offsets_mut()[0] = index_value(rw, view.offsets()[0]).into();
     }
     let cast = ReinterpretCast::build_as(rw, op.result(rw, 0).ty(rw), buffer, &view);
     Some(rw.replace(op, cast))
@@ -61,22 +61,23 @@ fn product(rw: &mut Rewriter, factors: &[Folded]) -> Folded {
 
 fn sliced(rw: &mut Rewriter, op: SubView, source: &Slice) -> Slice {
     let (slice, dropped) = (slice_of(rw, op), op.dropped_dims(rw));
-    let (mut strides, mut offset, mut operands) = (List::new(), AffineExpr::symbol(0), source.offsets.clone());
-    for (dimension, &stride) in source.strides.iter().enumerate() {
-        strides.push(product(rw, &[slice.strides[dimension], stride]));
+    let (mut strides, mut offset, mut operands) =
+        (List::new(), AffineExpr::symbol(0), List::from_slice(source.offsets()));
+    for (dimension, &stride) in source.strides().iter().enumerate() {
+        strides.push(product(rw, &[slice.strides()[dimension], stride]));
         let next = operands.len() as u32;
         offset = offset + AffineExpr::symbol(next) * AffineExpr::symbol(next + 1);
-        operands.extend([slice.offsets[dimension], stride]);
+        operands.extend([slice.offsets()[dimension], stride]);
     }
     let offsets = smallvec![folded_expr(rw, offset, &operands)];
-    Slice { offsets, sizes: drop_dims(&slice.sizes, &dropped), strides: drop_dims(&strides, &dropped) }
+    Slice::new(offsets, drop_dims(slice.sizes(), &dropped), drop_dims(&strides, &dropped))
 }
 
 fn expanded(rw: &mut Rewriter, reshape: &Reshape, source: &Slice) -> Slice {
     let (shape, mut sizes) = (shape_of(rw, reshape.result), reshape.output_shape.clone().unwrap_or_default());
     let mut strides = List::from_elem(Folded::index(1), sizes.len());
     for (position, group) in reshape.groups.groups().enumerate() {
-        let operands = [&[source.sizes[position], source.strides[position]], &sizes[group.clone()]].concat();
+        let operands = [&[source.sizes()[position], source.strides()[position]], &sizes[group.clone()]].concat();
         let (size_exprs, stride_exprs) = group_exprs(&shape[group.clone()]);
         for (list, exprs) in [(&mut sizes, size_exprs), (&mut strides, stride_exprs)] {
             for (entry, expr) in list[group.clone()].iter_mut().zip(exprs) {
@@ -84,7 +85,7 @@ fn expanded(rw: &mut Rewriter, reshape: &Reshape, source: &Slice) -> Slice {
             }
         }
     }
-    Slice { offsets: source.offsets.clone(), sizes, strides }
+    Slice::new(source.offsets().into(), sizes, strides)
 }
 
 /// The sizes and strides of a group with this shape. The symbols are the size and the stride that it splits, and then
@@ -108,11 +109,11 @@ fn group_exprs(shape: &[i64]) -> (List<AffineExpr>, List<AffineExpr>) {
 
 fn collapsed(rw: &mut Rewriter, reshape: &Reshape, source: &Slice) -> Slice {
     let is_contiguous = has_identity_layout(reshape.source.ty(rw));
-    let mut view = Slice { offsets: source.offsets.clone(), ..Slice::default() };
+    let mut view = Slice::default().with_offsets(source.offsets().into());
     for group in reshape.groups.groups() {
-        let (sizes, strides) = (&source.sizes[group.clone()], &source.strides[group]);
-        view.sizes.push(product(rw, sizes));
-        view.strides.push(if is_contiguous {
+        let (sizes, strides) = (&source.sizes()[group.clone()], &source.strides()[group]);
+        view.sizes_mut().push(product(rw, sizes));
+        view.strides_mut().push(if is_contiguous {
             strides[strides.len() - 1]
         } else {
             innermost_stride(rw, sizes, strides)
@@ -137,7 +138,7 @@ fn innermost_stride(rw: &mut Rewriter, sizes: &[Folded], strides: &[Folded]) -> 
 /// The contiguous view with these sizes, from the start of its buffer.
 fn row_major(rw: &mut Rewriter, sizes: List<Folded>) -> Slice {
     let strides = (0..sizes.len()).map(|dimension| product(rw, &sizes[dimension + 1..])).collect();
-    Slice { offsets: smallvec![Folded::index(0)], sizes, strides }
+    Slice::new(smallvec![Folded::index(0)], sizes, strides)
 }
 
 /// The metadata of a memref follows from the operands of the op that made it.
@@ -147,7 +148,7 @@ fn metadata_of_producer(op: ExtractStridedMetadata, rw: &mut Rewriter) -> Option
     let is_fresh = producer.is::<Alloc>(rw) || producer.is::<Alloca>(rw) || producer.is::<GetGlobal>(rw);
     let (buffer, view) = if is_fresh && has_identity_layout(source.ty(rw)) {
         let view = row_major(rw, Folded::merge(shape_of(rw, source), &producer.operands(rw)));
-        let start = Slice { offsets: view.offsets.clone(), ..Slice::default() };
+        let start = Slice::default().with_offsets(view.offsets().into());
         let is_buffer = source.ty(rw) == buffer_type;
         (if is_buffer { source } else { ReinterpretCast::build_as(rw, buffer_type, source, &start).result(rw) }, view)
     } else if producer.is::<ExtractStridedMetadata>(rw) {
@@ -163,7 +164,7 @@ fn metadata_of_producer(op: ExtractStridedMetadata, rw: &mut Rewriter) -> Option
     } else {
         resolve_view(rw, producer)?
     };
-    let entries = shaped::index_values(rw, &[view.offsets, view.sizes, view.strides].concat());
+    let entries = shaped::index_values(rw, &[view.offsets(), view.sizes(), view.strides()].concat());
     Some(rw.replace(op, [&[buffer], &entries[..]].concat()))
 }
 

@@ -41,7 +41,8 @@ fn carry_static_tensor(op: For, rw: &mut Rewriter) -> Option<Rewritten> {
     })?;
     let (dynamic, fixed) = (op.result(rw, position).ty(rw), source.ty(rw));
     let mut state = OpState::like(rw, op);
-    (state.operands[For::CONTROL_OPERANDS + position], state.result_types[position]) = (source, fixed);
+    state.operands_mut()[For::CONTROL_OPERANDS + position] = source;
+    state.result_types_mut()[position] = fixed;
     let new = For::wrap(rebuild_op(rw, *op, state));
     retype_argument(rw, new.iter_args(rw)[position], fixed);
     let end = new.terminator(rw);

@@ -22,8 +22,8 @@ pub(super) fn populate(patterns: &mut PatternSet) {
 /// A loop with the mapping of `op`, and with its body, over other bounds or outputs.
 fn rebuild(rw: &mut Rewriter, op: Forall, bounds: &[LoopBounds], outputs: &[Value], keeps_attributes: bool) -> Forall {
     let mut state: OpState = Forall::state_over(bounds, outputs);
-    state.result_types = types_of(rw, outputs);
-    state.discardable = op.discardable_if_any(rw).filter(|_| keeps_attributes);
+    state.set_result_types(types_of(rw, outputs));
+    state.set_discardable(op.discardable_if_any(rw).filter(|_| keeps_attributes));
     if let Some(mapping) = op.attribute(rw, "mapping") {
         state.set_attribute("mapping", mapping);
     }
@@ -65,8 +65,7 @@ fn share_static_tensors(op: Forall, rw: &mut Rewriter) -> Option<Rewritten> {
 fn fold_constant_bounds(op: Forall, rw: &mut Rewriter) -> Option<Rewritten> {
     let fold = |entry: Folded| entry.constant_int(rw).filter(|&number| number != DYNAMIC).map_or(entry, Folded::index);
     let old = op.bounds(rw);
-    let folded =
-        old.iter().map(|old| LoopBounds { lower: fold(old.lower), upper: fold(old.upper), step: fold(old.step) });
+    let folded = old.iter().map(|old| LoopBounds::new(fold(old.lower()), fold(old.upper()), fold(old.step())));
     let bounds = Some(folded.collect::<List<_>>()).filter(|bounds| *bounds != old)?;
     let new = rebuild(rw, op, &bounds, &op.outputs(rw), true);
     Some(rw.replace(op, new))

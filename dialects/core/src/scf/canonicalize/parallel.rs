@@ -38,7 +38,7 @@ pub(super) fn fix_trivial_counters(rw: &mut Rewriter, body: Block, bounds: &[Loo
     let mut changed = None;
     for (counter, &bounds) in body.arguments(rw).into_iter().zip(bounds) {
         if !counter.is_unused(rw) && has_one_point(rw, bounds) {
-            let lower = index_values(rw, [bounds.lower])[0];
+            let lower = index_values(rw, [bounds.lower()])[0];
             changed = Some(rw.replace_all_uses(counter, lower));
         }
     }

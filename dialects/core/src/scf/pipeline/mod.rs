@@ -40,14 +40,32 @@ pub enum PipelinePart {
 /// How a loop is pipelined.
 #[derive(Clone, Copy)]
 pub struct PipelineOptions<'a> {
+    pub(crate) peels_epilogue: bool,
+    pub(crate) supports_dynamic_loops: bool,
+    pub(crate) predicate: Predicate<'a>,
+    pub(crate) annotate: &'a dyn Fn(&mut Rewriter, Op, PipelinePart),
+}
+
+impl<'a> PipelineOptions<'a> {
     /// Whether the later stages finish after the loop. If not, the loop goes on, with its early stages predicated.
-    pub peels_epilogue: bool,
+    pub fn with_peels_epilogue(self, peels_epilogue: bool) -> Self {
+        Self { peels_epilogue, ..self }
+    }
+
     /// Whether a loop is pipelined that may have too few iterations to fill the pipeline, which takes predicates.
-    pub supports_dynamic_loops: bool,
+    pub fn with_supports_dynamic_loops(self, supports_dynamic_loops: bool) -> Self {
+        Self { supports_dynamic_loops, ..self }
+    }
+
     /// The default leaves a pure op as it is, and puts any other into an `scf.if` that otherwise gives poison.
-    pub predicate: Predicate<'a>,
+    pub fn with_predicate(self, predicate: Predicate<'a>) -> Self {
+        Self { predicate, ..self }
+    }
+
     /// Is shown each copy of an op.
-    pub annotate: &'a dyn Fn(&mut Rewriter, Op, PipelinePart),
+    pub fn with_annotate(self, annotate: &'a dyn Fn(&mut Rewriter, Op, PipelinePart)) -> Self {
+        Self { annotate, ..self }
+    }
 }
 
 impl Default for PipelineOptions<'_> {

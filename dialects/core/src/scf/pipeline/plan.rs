@@ -81,7 +81,7 @@ impl Plan {
 
     fn add_task(&mut self, ir: &Ir, op: Op, turns: &FxHashMap<Op, Turn>) -> Result<(), Diagnostic> {
         let ((stage, order), body) = (turns[&op], self.op.body(ir));
-        let is_on_stack = |effect: &Effect| effect.resource.is_some_and(|resource| resource == Effect::STACK);
+        let is_on_stack = |effect: &Effect| effect.resource().is_some_and(|resource| resource == Effect::STACK);
         if self.last_stage > 0 && own_effects(ir, op).is_some_and(|effects| effects.iter().any(is_on_stack)) {
             let error = refusal(ir, self.op, "stack memory does not outlive an iteration");
             return Err(error.with_note(op.location(ir), "it is allocated here"));

@@ -81,7 +81,7 @@ fn pad_of_fill(op: tensor::Pad, rw: &mut Rewriter) -> Option<Rewritten> {
 fn reshape_of_fill(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let fill = op.operand(rw, 0).defined_by::<Fill>(rw)?;
     let mut state = OpState::like(rw, op);
-    state.operands[0] = fill.output(rw);
+    state.operands_mut()[0] = fill.output(rw);
     let reshaped = rw.create(&state).result(rw, 0);
     refill(rw, op, fill, reshaped)
 }
@@ -89,12 +89,12 @@ fn reshape_of_fill(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
 /// Whether constant bounds in some dimension keep the slices apart.
 fn are_disjoint(ir: &Ir, a: &Slice, b: &Slice) -> bool {
     let span = |slice: &Slice, dimension: usize| {
-        let [offset, size, stride] =
-            [&slice.offsets, &slice.sizes, &slice.strides].map(|list| list[dimension].constant_int(ir).map(i128::from));
+        let [offset, size, stride] = [slice.offsets(), slice.sizes(), slice.strides()]
+            .map(|list| list[dimension].constant_int(ir).map(i128::from));
         let (first, last) = (offset?, offset? + (size? - 1) * stride?);
         Some((first.min(last), first.max(last)))
     };
-    (0..a.offsets.len())
+    (0..a.offsets().len())
         .filter_map(|dimension| span(a, dimension).zip(span(b, dimension)))
         .any(|(a, b)| a.1 < b.0 || b.1 < a.0)
 }
@@ -105,7 +105,7 @@ fn insert_pad_into_fill(op: tensor::InsertSlice, rw: &mut Rewriter) -> Option<Re
     const REACH: usize = 64;
     let (pad, slice) = (op.source(rw).defined_by::<tensor::Pad>(rw)?, slice_of(rw, op));
     let (source, padding) = (pad.source(rw), pad.padding_value(rw)?);
-    (source.ty(rw).rank() == Some(slice.sizes.len())).then_some(())?;
+    (source.ty(rw).rank() == Some(slice.sizes().len())).then_some(())?;
     let earlier = |dest: &Value| {
         let insertion = dest.defined_by::<tensor::InsertSlice>(rw)?;
         are_disjoint(rw, &slice, &slice_of(rw, insertion)).then(|| insertion.dest(rw))
@@ -113,10 +113,10 @@ fn insert_pad_into_fill(op: tensor::InsertSlice, rw: &mut Rewriter) -> Option<Re
     let fill = std::iter::successors(Some(op.dest(rw)), earlier).take(REACH).last()?.defined_by::<Fill>(rw)?;
     is_same_scalar(rw, padding, fill.value(rw)).then_some(())?;
     let shifted = AffineExpr::symbol(0) * AffineExpr::symbol(2) + AffineExpr::symbol(1);
-    let terms = pad.mixed_low(rw).into_iter().zip(slice.offsets.iter().zip(&slice.strides));
+    let terms = pad.mixed_low(rw).into_iter().zip(slice.offsets().iter().zip(slice.strides()));
     let offsets =
         terms.map(|(low, (&offset, &stride))| affine::folded_expr(rw, shifted, &[low, offset, stride])).collect();
-    let inner = Slice { offsets, sizes: shaped::mixed_sizes(rw, source), strides: slice.strides };
+    let inner = Slice::new(offsets, shaped::mixed_sizes(rw, source), slice.strides().into());
     let inserted = tensor::InsertSlice::build(rw, source, op.dest(rw), &inner);
     Some(rw.replace(op, inserted))
 }

@@ -91,7 +91,7 @@ fn slice_of_unpack(op: UnPack, rw: &mut Rewriter) -> Option<Rewritten> {
     let (slice, ty, packing) = (slice_of(rw, extract), extract.result(rw).ty(rw), Relayout::from(op).packing(rw));
     let (sliced, packed) = (ty.shape()?, shape(rw, op.source(rw)));
     let is_corner =
-        sliced.len() == slice.sizes.len() && all_equal(rw, &slice.offsets, 0) && all_equal(rw, &slice.strides, 1);
+        sliced.len() == slice.sizes().len() && all_equal(rw, slice.offsets(), 0) && all_equal(rw, slice.strides(), 1);
     (is_corner && extract.operand_count(rw) == 1 && !packed.contains(&DYNAMIC)).then_some(())?;
     (packing.packed_shape(sliced)[..] == *packed).then_some(())?;
     let dest = tensor::ExtractSlice::build_as(rw, ty, op.dest(rw), &slice).result(rw);

@@ -2,12 +2,13 @@
 
 use terrace_dialects_base::arith;
 use terrace_dialects_core::{shaped, tensor};
-use terrace_interfaces::{Slice, fold_new};
+use terrace_interfaces::fold_new;
 use terrace_ir::{DYNAMIC, InsertionPoint, List, Rewriter, Rewritten, Value};
 
 use crate::linalg::Fill;
 
 /// pad(x) => insert_slice(x, fill(empty)), or into a `tensor.generate` if the padding depends on the indices.
+#[doc(hidden)]
 pub fn decompose_pad(op: tensor::Pad, rw: &mut Rewriter) -> Option<Rewritten> {
     let (source, ty) = (op.source(rw), op.result(rw).ty(rw));
     let (low, high, shape) = (op.mixed_low(rw), op.mixed_high(rw), ty.shape()?);
@@ -33,7 +34,7 @@ pub fn decompose_pad(op: tensor::Pad, rw: &mut Rewriter) -> Option<Rewritten> {
             generate.result(rw)
         }
     };
-    let slice = Slice { offsets: low, ..shaped::whole_slice(&shaped::mixed_sizes(rw, source)) };
+    let slice = shaped::whole_slice(&shaped::mixed_sizes(rw, source)).with_offsets(low);
     let padded = tensor::InsertSlice::build(rw, source, background, &slice);
     Some(rw.replace(op, padded))
 }

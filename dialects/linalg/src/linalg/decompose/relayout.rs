@@ -44,6 +44,7 @@ fn is_single_tile(ir: &Ir, op: Relayout) -> bool {
 /// The ops that stand for a `linalg.pack`.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct LoweredPack {
     /// Makes all tiles whole.
     pub pad: tensor::Pad,
@@ -54,6 +55,7 @@ pub struct LoweredPack {
 }
 
 /// Replaces `op`. With `inserts_single_tile`, one that only pads becomes a `tensor.pad` and a `tensor.insert_slice`.
+#[doc(hidden)]
 pub fn lower_pack(rw: &mut Rewriter, op: Pack, inserts_single_tile: bool) -> LoweredPack {
     rw.focus(op);
     let (packing, source, dest) = (Relayout::from(op).packing(rw), op.source(rw), op.dest(rw));
@@ -97,6 +99,7 @@ fn unused_padding(rw: &mut Rewriter, element: Type) -> Value {
 /// The ops that stand for a `linalg.unpack`. Where a single tile is extracted, only `slice` is present.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct LoweredUnPack {
     /// The destination of the transposition.
     pub empty: Option<tensor::Empty>,
@@ -111,6 +114,7 @@ pub struct LoweredUnPack {
 }
 
 /// Replaces `op`. With `extracts_single_tile`, one that only drops padding becomes a `tensor.extract_slice`.
+#[doc(hidden)]
 pub fn lower_unpack(rw: &mut Rewriter, op: UnPack, extracts_single_tile: bool) -> LoweredUnPack {
     rw.focus(op);
     let (packing, source, dest) = (Relayout::from(op).packing(rw), op.source(rw), op.dest(rw));

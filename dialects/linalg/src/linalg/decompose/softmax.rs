@@ -8,6 +8,7 @@ use crate::linalg::dimensions::iterators_for;
 use crate::linalg::{Fill, Generic, Softmax};
 
 /// Replaces `op`, if its elements are floats of one type. Gives the last of the new ops.
+#[doc(hidden)]
 pub fn decompose_softmax(rw: &mut Rewriter, op: Softmax) -> Option<Generic> {
     let (input, output, dimension) = (op.input(rw), op.output(rw), op.dimension(rw) as usize);
     let (element, is_tensor) = (input.ty(rw).element_or_self(), output.ty(rw).is_tensor());

@@ -12,6 +12,7 @@ use crate::linalg::{
 };
 
 /// Replaces a Winograd op on floats, whose tiles have static sizes, with loops. Gives the outermost.
+#[doc(hidden)]
 pub fn decompose_winograd(rw: &mut Rewriter, op: Op) -> Option<Op> {
     let fmr = WinogradConv2DFmr::from_attribute(op.attribute(rw, "fmr")?)?;
     let (source, dest) = (op.operand(rw, 0), op.operand(rw, 1));
@@ -43,7 +44,7 @@ struct Step {
 fn plane(offsets: &[Folded], first: usize, sizes: [i64; 2]) -> Slice {
     let mut all = List::from_elem(Folded::index(1), offsets.len());
     all[first..first + 2].copy_from_slice(&sizes.map(Folded::index));
-    Slice { offsets: offsets.into(), ..shaped::whole_slice(&all) }
+    shaped::whole_slice(&all).with_offsets(offsets.into())
 }
 
 fn extract(rw: &mut Rewriter, source: Value, offsets: &[Folded], first: usize, sizes: [i64; 2]) -> Value {
@@ -70,7 +71,7 @@ impl Step {
             dimensions.iter().map(|&dimension| shaped::dim_size(rw, counted, dimension)).collect();
         let uppers = shaped::index_values(rw, &uppers);
         let step = Folded::from(arith::constant_index(rw, 1));
-        let bounds: Vec<_> = uppers.iter().map(|&upper| LoopBounds { lower, upper: upper.into(), step }).collect();
+        let bounds: Vec<_> = uppers.iter().map(|&upper| LoopBounds::new(lower, upper.into(), step)).collect();
         scf::build_loop_nest(rw, &bounds, &[self.dest], |rw, counters, carried| {
             let counters: List<Folded> = counters.iter().map(|&counter| counter.into()).collect();
             List::from_slice(&[body(rw, &counters, carried[0])])

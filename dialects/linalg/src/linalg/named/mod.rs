@@ -151,22 +151,22 @@ impl Formula {
 
     /// Gives `state`, whose first `input_count` operands are inputs, the body and the maps that follow from the rest.
     pub fn complete(&self, rw: &mut Rewriter, state: &mut OpState, input_count: usize) -> Result<(), String> {
-        let ((accesses, body), output_count) = (self.compiled(), state.operands.len() - input_count);
+        let ((accesses, body), output_count) = (self.compiled(), state.operands().len() - input_count);
         body.check_counts(input_count, output_count, state.attribute(body::KIND))?;
         state.set_operand_segments(&[input_count, output_count]);
-        let holder = if state.def.property_slot(INDEXING_MAPS).is_some() { INDEXING_MAPS } else { MEMOIZED_MAPS };
+        let holder = if state.def().property_slot(INDEXING_MAPS).is_some() { INDEXING_MAPS } else { MEMOIZED_MAPS };
         let is_needed = match accesses {
             Accesses::Listed => false,
             Accesses::Pointwise => holder == INDEXING_MAPS,
-            Accesses::Written(_) => holder == INDEXING_MAPS || state.def.dialect() == "linalg",
+            Accesses::Written(_) => holder == INDEXING_MAPS || state.def().dialect() == "linalg",
         };
         if is_needed && state.attribute(holder).is_none() {
-            let maps = self.default_maps(rw, &state.operands, &state.properties);
+            let maps = self.default_maps(rw, state.operands(), state.properties());
             state.set_attribute(holder, Attribute::array(&map_attributes(&maps)));
         }
         let region = rw.create_region();
-        state.regions.push(region);
-        let block = add_body(rw, region, &state.operands);
+        state.regions_mut().push(region);
+        let block = add_body(rw, region, state.operands());
         let elements = block.arguments(rw);
         rw.at(InsertionPoint::End(block), |rw| {
             let element = body.emit(rw, state, &elements)?;
@@ -177,6 +177,7 @@ impl Formula {
 }
 
 /// Creates the named op `def`, with its body. It fails if the op is not defined for such elements.
+#[doc(hidden)]
 pub fn build_named(
     rw: &mut Rewriter,
     def: &'static OpDef,
@@ -186,8 +187,8 @@ pub fn build_named(
 ) -> Result<Op, String> {
     let model = def.models().get::<dyn Named>().ok_or_else(|| format!("'{}' is not a named op", def.name()))?;
     let mut state = OpState::new(def);
-    state.operands = inputs.iter().chain(outputs).copied().collect();
-    state.result_types = result_types(rw, outputs);
+    state.set_operands(inputs.iter().chain(outputs).copied().collect());
+    state.set_result_types(result_types(rw, outputs));
     attributes.iter().for_each(|&(name, value)| state.set_attribute(name, value));
     let mut outcome = Ok(());
     let op = rw.attempt(|rw| {

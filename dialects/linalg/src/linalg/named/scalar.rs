@@ -18,8 +18,8 @@ pub(crate) fn arity(function: Kind) -> usize {
 fn create(rw: &mut Rewriter, name: &str, ty: Type, operands: &[Value]) -> Result<Value, String> {
     let def = rw.context().op_def(name).ok_or_else(|| format!("needs '{name}', which is not registered"))?;
     let mut state = OpState::new(def);
-    state.operands = operands.into();
-    state.result_types.push(ty);
+    state.set_operands(operands.into());
+    state.result_types_mut().push(ty);
     Ok(rw.create(&state).result(rw, 0))
 }
 
@@ -79,6 +79,7 @@ pub(super) fn apply(rw: &mut Rewriter, function: Kind, operands: &[Value]) -> Re
 }
 
 /// Converts the number `value` to the type `to`. Integers are read and written as signed, unless `is_unsigned`.
+#[doc(hidden)]
 pub fn convert_scalar(rw: &mut Rewriter, value: Value, to: Type, is_unsigned: bool) -> Result<Value, String> {
     let from = value.ty(rw);
     if from == to {

@@ -7,6 +7,7 @@ use terrace_ir::{AffineMap, List, Op, OpState, Rewriter, Rewritten, Trait, Type,
 use crate::linalg::Generic;
 
 /// op(tensors) => generic { op(elements) }. A scalar operand is the same in each iteration.
+#[doc(hidden)]
 pub fn elementwise_to_generic(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     if !op.has_trait(rw, Trait::Elementwise) || op.region_count(rw) > 0 || op.result_count(rw) == 0 {
         return None;
@@ -23,8 +24,8 @@ pub fn elementwise_to_generic(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let maps: List<AffineMap> = inputs.iter().chain(&outputs).map(map).collect();
     let generic = Generic::build(rw, &inputs, &outputs, &maps, &vec![IteratorType::Parallel; loops], |rw, elements| {
         let mut state = OpState::like(rw, op);
-        state.operands = elements[..inputs.len()].into();
-        state.result_types = results.iter().map(|ty| ty.element_or_self()).collect();
+        state.set_operands(elements[..inputs.len()].into());
+        state.set_result_types(results.iter().map(|ty| ty.element_or_self()).collect());
         rw.create(&state).results(rw)
     });
     Some(rw.replace(op, generic))

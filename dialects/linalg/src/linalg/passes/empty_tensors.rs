@@ -6,6 +6,7 @@ use terrace_interfaces::{Folded, PatternSet, reify_shape};
 use terrace_ir::{Op, Rewriter, Rewritten, TypedOp};
 
 /// Adds the patterns that replace a slice, a reshape or a concatenation of `tensor.empty` ops with one.
+#[doc(hidden)]
 pub fn add_empty_tensor_patterns(patterns: &mut PatternSet) {
     for name in [ExtractSlice::NAME, ExpandShape::NAME, CollapseShape::NAME, Concat::NAME] {
         patterns.add_for(name, rearranged_empty);

@@ -11,6 +11,7 @@ use crate::linalg::StructuredOp;
 
 /// The ops that a nest is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LoopKind {
     /// `scf.for`
     Sequential,
@@ -76,8 +77,7 @@ fn affine_loop(rw: &mut Rewriter, size: Folded) -> Op {
 }
 
 fn parallel_loop(rw: &mut Rewriter, controls: &[[Value; 3]]) -> Op {
-    let bounds =
-        |&[lower, upper, step]: &[Value; 3]| LoopBounds { lower: lower.into(), upper: upper.into(), step: step.into() };
+    let bounds = |&[lower, upper, step]: &[Value; 3]| LoopBounds::new(lower.into(), upper.into(), step.into());
     *scf::Parallel::build(rw, &controls.iter().map(bounds).collect::<Vec<_>>(), |_, _| {})
 }
 

@@ -46,6 +46,7 @@ fn to_named(op: Generic, rw: &mut Rewriter) -> Option<Rewritten> {
 }
 
 /// linalg.exp(x) => linalg.elementwise<exp>(x), for each op that is named as a kind is.
+#[doc(hidden)]
 pub fn named_to_elementwise(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let kind = ElementwiseKind::from_keyword(op.name(rw).strip_prefix("linalg.")?)?;
     let named = StructuredOp::of(rw, op)?;
@@ -55,6 +56,7 @@ pub fn named_to_elementwise(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
 }
 
 /// elementwise(transpose(x)) => elementwise(x), under a permuted indexing map.
+#[doc(hidden)]
 pub fn elementwise_of_transpose(op: Elementwise, rw: &mut Rewriter) -> Option<Rewritten> {
     let nest = StructuredOp::of(rw, op)?;
     let (mut maps, mut rewritten) = (nest.indexing_maps(rw), None);
@@ -68,6 +70,7 @@ pub fn elementwise_of_transpose(op: Elementwise, rw: &mut Rewriter) -> Option<Re
 }
 
 /// The inputs of a parallel op on static tensors are transposed and broadcast by ops of their own.
+#[doc(hidden)]
 pub fn decompose_projections(generic: Generic, rw: &mut Rewriter) -> Option<Rewritten> {
     let op = generic.structured(rw);
     let (mut accesses, input_count, body) = (op.accesses(rw), op.input_count(rw), op.body(rw));

@@ -10,6 +10,7 @@ use crate::linalg::access::{Access, are_consistent, build_generic, read_counter,
 use crate::linalg::{Generic, StructuredOp};
 
 /// Adds the patterns that drop repeated and unused operands, and unused results.
+#[doc(hidden)]
 pub fn add_unused_operand_patterns(patterns: &mut PatternSet) {
     patterns.add(drop_operands);
     patterns.add(unused_accumulation);
@@ -118,6 +119,7 @@ pub(super) fn replace_inputs(
 }
 
 /// An input whose indices are constants is read in the body, by a `tensor.extract` if it is a tensor.
+#[doc(hidden)]
 pub fn inline_scalar_operands(generic: Generic, rw: &mut Rewriter) -> Option<Rewritten> {
     let op = generic.structured(rw);
     let maps = op.indexing_maps(rw);

@@ -46,8 +46,8 @@ impl BodyForm {
     }
 
     fn emit_payload(self, rw: &mut Rewriter, mut payload: OpState, arguments: &[Value]) -> List<Value> {
-        payload.operands = self.payload_operands(arguments);
-        payload.result_types = arguments.last().map(|output| output.ty(rw)).into_iter().collect();
+        payload.set_operands(self.payload_operands(arguments));
+        payload.set_result_types(arguments.last().map(|output| output.ty(rw)).into_iter().collect());
         rw.create(&payload).results(rw)
     }
 }
@@ -67,10 +67,10 @@ impl OpSyntax for Form {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         let payload = if self.body == BodyForm::Hidden { None } else { parse_payload(parser)? };
         let input_count = parse_operands(parser, state)?;
-        if self.body == BodyForm::Combiner && state.operands.len() != 2 * input_count {
+        if self.body == BodyForm::Combiner && state.operands().len() != 2 * input_count {
             return Err(parser.error_at(parser.name_position(), "expected as many outputs as inputs"));
         }
-        state.result_types = result_types(parser.ir(), &state.operands[input_count..]);
+        state.set_result_types(result_types(parser.ir(), &state.operands()[input_count..]));
         if let Some(name) = self.list {
             parser.expect_keyword(name)?;
             parser.expect(Token::Equal)?;
@@ -80,13 +80,13 @@ impl OpSyntax for Form {
         if self.body != BodyForm::Hidden && payload.is_none() {
             let arguments: Vec<Argument> =
                 parser.collect_list(Delimiter::OptionalParen, OpParser::parse_signature_argument)?;
-            state.regions.push(parser.parse_region(&arguments)?);
+            state.regions_mut().push(parser.parse_region(&arguments)?);
             return Ok(());
         }
         let rw = parser.rewriter();
         let region = rw.create_region();
-        state.regions.push(region);
-        let block = add_body(rw, region, &state.operands);
+        state.regions_mut().push(region);
+        let block = add_body(rw, region, state.operands());
         match payload {
             Some(payload) => fill_body(rw, block, |rw, arguments| self.body.emit_payload(rw, payload, arguments)),
             None => fill_body(rw, block, forward),

@@ -50,7 +50,7 @@ fn parse_operands(parser: &mut OpParser, state: &mut OpState) -> ParseResult<usi
     parser.parse_prop_dict(state)?;
     parser.parse_attr_dict(state)?;
     parse_group(parser, state, "ins")?;
-    let input_count = state.operands.len();
+    let input_count = state.operands().len();
     parse_group(parser, state, "outs")?;
     Ok(input_count)
 }
@@ -59,7 +59,7 @@ fn parse_group(parser: &mut OpParser, state: &mut OpState, keyword: &str) -> Par
     if parser.eat_keyword(keyword) {
         parser.expect(Token::LParen)?;
         let (operands, types) = (parser.parse_operand_list(Delimiter::None)?, parser.parse_colon_type_list()?);
-        parser.resolve_each(&operands, &types, &mut state.operands)?;
+        parser.resolve_each(&operands, &types, state.operands_mut())?;
         parser.expect(Token::RParen)?;
     }
     Ok(())
@@ -80,7 +80,7 @@ fn print_operands(printer: &mut OpPrinter, op: Op) {
 
 /// `name = attribute`, if the op has such a property and its name is next.
 fn parse_leading_property(parser: &mut OpParser, state: &mut OpState, name: &str) -> ParseResult {
-    if state.def.property_slot(name).is_some() && parser.eat_keyword(name) {
+    if state.def().property_slot(name).is_some() && parser.eat_keyword(name) {
         parser.expect(Token::Equal)?;
         state.set_attribute(name, parser.parse_attribute()?);
     }
@@ -92,9 +92,9 @@ pub(super) fn parse_named(parser: &mut OpParser, state: &mut OpState, formula: &
     parse_leading_property(parser, state, INDEXING_MAPS)?;
     let input_count = parse_operands(parser, state)?;
     parser.parse_attr_dict(state)?;
-    state.result_types = parser.parse_optional_arrow_type_list()?;
+    state.set_result_types(parser.parse_optional_arrow_type_list()?);
     let completed = formula.complete(parser.rewriter(), state, input_count);
-    completed.map_err(|reason| parser.error_at(parser.name_position(), format!("'{}' op {reason}", state.def.name())))
+    completed.map_err(|reason| parser.error_at(parser.name_position(), format!("'{}' op {reason}", state.def().name())))
 }
 
 pub(super) fn print_named(printer: &mut OpPrinter, op: Op) {
@@ -136,9 +136,9 @@ impl OpSyntax for GenericForm {
             parser.expect(Token::Equal)?;
             parser.parse_attr_dict(state)?;
         }
-        state.set_operand_segments(&[input_count, state.operands.len() - input_count]);
-        state.regions.push(parser.parse_region(&[])?);
-        state.result_types = parser.parse_optional_arrow_type_list()?;
+        state.set_operand_segments(&[input_count, state.operands().len() - input_count]);
+        state.regions_mut().push(parser.parse_region(&[])?);
+        state.set_result_types(parser.parse_optional_arrow_type_list()?);
         Ok(())
     }
 
@@ -173,7 +173,7 @@ impl OpSyntax for YieldForm {
         let operands = parser.parse_operand_list(Delimiter::None)?;
         parser.parse_attr_dict(state)?;
         let types = if operands.is_empty() { List::new() } else { parser.parse_colon_type_list()? };
-        parser.resolve_each(&operands, &types, &mut state.operands)
+        parser.resolve_each(&operands, &types, state.operands_mut())
     }
 
     fn print(&self, printer: &mut OpPrinter, op: Op) {

@@ -49,9 +49,9 @@ impl OpSyntax for SwitchSyntax {
             parser.expect(Token::Colon)?;
             parser.parse_successor_with_operands()
         })?;
-        let location = state.location;
+        let location = state.location();
         *state = Switch::with_cases((value, ty), &default, cases, &edges, parser.blobs());
-        state.location = location;
+        state.set_location(location);
         parser.parse_attr_dict(state)
     }
 
@@ -84,9 +84,9 @@ impl OpSyntax for IndirectBranch {
         let (address, _) = parse_typed_value(parser)?;
         parser.expect(Token::Comma)?;
         let edges: Vec<_> = parser.collect_list(Delimiter::Square, OpParser::parse_successor_with_operands)?;
-        let ((operands, counts, targets), location) = (flatten(&edges), state.location);
+        let ((operands, counts, targets), location) = (flatten(&edges), state.location());
         *state = Indirectbr::state(address, &operands, &counts, &targets);
-        state.location = location;
+        state.set_location(location);
         parser.parse_attr_dict(state)
     }
 
@@ -117,11 +117,11 @@ impl OpSyntax for LandingPad {
         }
         while parser.eat(Token::LParen) {
             parser.eat_one_of(&["catch", "filter"]).ok_or_else(|| parser.expected("'catch' or 'filter'"))?;
-            state.operands.push(parse_typed_value(parser)?.0);
+            state.operands_mut().push(parse_typed_value(parser)?.0);
             parser.expect(Token::RParen)?;
         }
         parser.parse_attr_dict(state)?;
-        state.result_types.push(parser.parse_colon_type()?);
+        state.result_types_mut().push(parser.parse_colon_type()?);
         Ok(())
     }
 

@@ -117,7 +117,7 @@ struct CallSyntax;
 
 impl OpSyntax for CallSyntax {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
-        let (tag, mut address) = (state.def.tag(), None);
+        let (tag, mut address) = (state.def().tag(), None);
         if tag == CallIntrinsic::TAG {
             state.set_attribute("intrin", Attribute::string(&parser.parse_string()?));
         } else {
@@ -138,7 +138,7 @@ impl OpSyntax for CallSyntax {
         for keyword in if tag == Invoke::TAG { &["to", "unwind"][..] } else { &[] } {
             parser.expect_keyword(keyword)?;
             let (target, values) = parser.parse_successor_with_operands()?;
-            state.successors.push(target);
+            state.successors_mut().push(target);
             groups.push(values);
         }
         if tag != CallIntrinsic::TAG && parser.eat_keyword("vararg") {
@@ -159,7 +159,7 @@ impl OpSyntax for CallSyntax {
         let result = parse_result(parser)?;
         store_side(state, Side::Arguments, &inputs);
         store_side(state, Side::Results, result.as_slice());
-        state.result_types.extend(result.map(|result| result.0));
+        state.result_types_mut().extend(result.map(|result| result.0));
         state.set_operand_groups(&groups.iter().map(|group| &group[..]).collect::<List<_>>());
         Ok(())
     }
@@ -194,7 +194,7 @@ impl OpSyntax for CallSyntax {
         let properties = op.def(ir).properties();
         printer.attr_dict_where(op, false, |name, value| {
             !SPELT_OUT.contains(&name.as_str())
-                && !properties.iter().any(|property| property.name == name && property.default == Some(value))
+                && !properties.iter().any(|property| property.name() == name && property.default() == Some(value))
         });
 
         printer.text(" : ");
@@ -219,8 +219,8 @@ impl OpSyntax for Assume {
     fn parse(&self, parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         let (condition, bundled) = (parser.parse_operand()?, parse_bundles(parser, state)?);
         let ty = parser.parse_colon_type()?;
-        state.operands.push(parser.resolve(condition, ty)?);
-        state.operands.extend(bundled);
+        state.operands_mut().push(parser.resolve(condition, ty)?);
+        state.operands_mut().extend(bundled);
         parser.parse_attr_dict(state)
     }
 

@@ -38,12 +38,12 @@ impl Directive for Quoted {
     fn parse(&self, parser: &mut OpParser, arguments: Parsed) -> ParseResult {
         let (position, word) = (parser.position(), parser.parse_string()?);
         let unknown = || parser.error_at(position, format_args!("'{word}' is no predicate of this comparison"));
-        arguments[0].attribute = Some((self.read)(&word).ok_or_else(unknown)?);
+        arguments[0].set_attribute((self.read)(&word).ok_or_else(unknown)?);
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: Printed) {
-        printer.string_literal(arguments[0].attribute.and_then(self.spell).unwrap_or_default());
+        printer.string_literal(arguments[0].attribute().and_then(self.spell).unwrap_or_default());
     }
 }
 
@@ -87,12 +87,12 @@ impl Directive for Overflow {
     fn parse(&self, parser: &mut OpParser, arguments: Parsed) -> ParseResult {
         parser.expect_keyword("overflow")?;
         parser.expect(Token::Less)?;
-        arguments[0].attribute = parse_flags(parser, OVERFLOW, Token::Comma)?;
+        arguments[0].set_attribute(parse_flags(parser, OVERFLOW, Token::Comma)?);
         parser.expect(Token::Greater)
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: Printed) {
-        printer.text(&format!("overflow<{}>", spell_flags(arguments[0].attribute, OVERFLOW, ", ")));
+        printer.text(&format!("overflow<{}>", spell_flags(arguments[0].attribute(), OVERFLOW, ", ")));
     }
 }
 
@@ -106,12 +106,12 @@ impl Directive for NoWrap {
     }
 
     fn parse(&self, parser: &mut OpParser, arguments: Parsed) -> ParseResult {
-        arguments[0].attribute = parse_flags(parser, NO_WRAP, Token::Bar)?;
+        arguments[0].set_attribute(parse_flags(parser, NO_WRAP, Token::Bar)?);
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: Printed) {
-        printer.text(&spell_flags(arguments[0].attribute, NO_WRAP, "|"));
+        printer.text(&spell_flags(arguments[0].attribute(), NO_WRAP, "|"));
     }
 }
 
@@ -124,17 +124,17 @@ impl Directive for Indices {
         if !parser.at(Token::RSquare) {
             indices = parser.collect_list(Delimiter::None, |parser| {
                 let operand = parser.parse_optional_operand()?;
-                arguments[0].operands.extend(operand);
+                arguments[0].operands_mut().extend(operand);
                 if operand.is_some() { Ok(DYNAMIC_INDEX) } else { parser.parse_integer() }
             })?;
         }
-        arguments[1].attribute = Some(Attribute::i32_array(&indices));
+        arguments[1].set_attribute(Attribute::i32_array(&indices));
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: Printed) {
-        let mut operands = arguments[0].operands.iter();
-        let indices = arguments[1].attribute.and_then(Attribute::as_i32_array).unwrap_or_default();
+        let mut operands = arguments[0].operands().iter();
+        let indices = arguments[1].attribute().and_then(Attribute::as_i32_array).unwrap_or_default();
         printer.comma_separated(indices, |printer, &index| {
             match (index == DYNAMIC_INDEX).then(|| operands.next()).flatten() {
                 Some(&operand) => printer.value(operand),
@@ -150,13 +150,13 @@ struct LinkageKeyword;
 impl Directive for LinkageKeyword {
     fn parse(&self, parser: &mut OpParser, arguments: Parsed) -> ParseResult {
         let linkage = super::symbols::parse_case(parser, Linkage::from_keyword);
-        arguments[0].attribute = Some(LinkageAttr::get(linkage.unwrap_or(Linkage::External)));
+        arguments[0].set_attribute(LinkageAttr::get(linkage.unwrap_or(Linkage::External)));
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: Printed) {
         printer
-            .text(arguments[0].attribute.and_then(LinkageAttr::cast).map_or("", |linkage| linkage.value().keyword()));
+            .text(arguments[0].attribute().and_then(LinkageAttr::cast).map_or("", |linkage| linkage.value().keyword()));
     }
 }
 
@@ -165,12 +165,12 @@ struct Expression;
 
 impl Directive for Expression {
     fn parse(&self, parser: &mut OpParser, arguments: Parsed) -> ParseResult {
-        arguments[0].attribute = Some(parser.parse_optional_attribute()?.unwrap_or_else(|| DiExpressionAttr::get(&[])));
+        arguments[0].set_attribute(parser.parse_optional_attribute()?.unwrap_or_else(|| DiExpressionAttr::get(&[])));
         Ok(())
     }
 
     fn print(&self, printer: &mut OpPrinter, _: Op, arguments: Printed) {
-        if let Some(expression) = arguments[0].attribute.filter(|&given| given != DiExpressionAttr::get(&[])) {
+        if let Some(expression) = arguments[0].attribute().filter(|&given| given != DiExpressionAttr::get(&[])) {
             printer.text(" ");
             printer.attr(expression);
         }

@@ -40,7 +40,7 @@ fn meaning(keyword: &str) -> Option<(&'static str, Attribute)> {
 fn parse_head(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
     state.set_attribute("linkage", LinkageAttr::get(Linkage::External));
     state.set_attribute("unnamed_addr", UnnamedAddr::Default.to_attribute());
-    let def = state.def;
+    let def = state.def();
     let of_this_op = |keyword: &str| meaning(keyword).filter(|(name, _)| def.property_slot(name).is_some());
     while let Some((name, value)) = parse_case(parser, of_this_op) {
         state.set_attribute(name, value);
@@ -90,7 +90,7 @@ fn parse_comdat(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
 /// Gives `state` a region, which is empty if no brace is next.
 fn parse_body(parser: &mut OpParser, state: &mut OpState, arguments: &[Argument]) -> ParseResult {
     let body = parser.parse_optional_region(arguments)?;
-    state.regions.push(body.unwrap_or_else(|| parser.rewriter().create_region()));
+    state.regions_mut().push(body.unwrap_or_else(|| parser.rewriter().create_region()));
     Ok(())
 }
 
@@ -115,7 +115,7 @@ impl OpSyntax for Function {
             }
             is_variadic = parser.eat(Token::Ellipsis);
             if !is_variadic {
-                if arguments.first().is_some_and(|first| first.name.is_some() != parser.at(Token::ValueName)) {
+                if arguments.first().is_some_and(|first| first.name().is_some() != parser.at(Token::ValueName)) {
                     return Err(parser.error("either all arguments have a name or none has"));
                 }
                 arguments.push(parser.parse_signature_argument()?);
@@ -123,7 +123,7 @@ impl OpSyntax for Function {
             Ok(())
         })?;
         let result = if parser.eat(Token::Arrow) { parse_result(parser)? } else { None };
-        let inputs: List<Annotated> = arguments.iter().map(|argument| (argument.ty, argument.attributes)).collect();
+        let inputs: List<Annotated> = arguments.iter().map(|argument| (argument.ty(), argument.attributes())).collect();
         let types: List<Type> = inputs.iter().map(|input| input.0).collect();
         let returned = result.map_or_else(VoidType::get, |result| result.0);
         let ty = FuncType::get(returned, &as_attributes(&types), is_variadic);

@@ -35,7 +35,7 @@ fn exchanges(op: Subject, resized: &[&str]) -> Check {
             let size = sizes.get_mut(op.int(name).unwrap_or_default() as usize);
             *size.ok_or_else(|| format!("has a '{name}' that {operand:?} lacks"))? = DYNAMIC;
         }
-        let widens = !op.state.regions.is_empty();
+        let widens = !op.state.regions().is_empty();
         ensure!(widens || operand.element_type() == result.element_type(), "changes the elements of {operand:?}");
         has_shape("a result", result, &sizes)
     })

@@ -167,12 +167,12 @@ impl InferType for Rule {
 
 /// Checks that an op that was never verified has all that a rule reads.
 fn is_complete(op: Subject) -> Check {
-    let (def, count) = (op.state.def, op.state.operands.len());
-    let fewest = def.operands().iter().filter(|group| group.arity == Arity::One).count();
+    let (def, count) = (op.state.def(), op.state.operands().len());
+    let fewest = def.operands().iter().filter(|group| group.arity() == Arity::One).count();
     let is_variadic = fewest < def.operands().len();
     ensure!(count == fewest || (is_variadic && count > fewest), "needs {fewest} operands, not {count}");
-    for (property, value) in def.properties().iter().zip(&op.state.properties) {
-        ensure!(value.is_some() || property.presence != Presence::Required, "needs '{}'", property.name);
+    for (property, value) in def.properties().iter().zip(op.state.properties()) {
+        ensure!(value.is_some() || property.presence() != Presence::Required, "needs '{}'", property.name());
     }
     Ok(())
 }
@@ -180,14 +180,14 @@ fn is_complete(op: Subject) -> Check {
 impl Elements {
     /// For each result, a type that has its elements.
     fn find(self, op: Subject) -> Check<List<Type>> {
-        ensure!(!op.state.operands.is_empty(), "needs at least one input");
+        ensure!(!op.state.operands().is_empty(), "needs at least one input");
         match self {
             Of(operand) => one(op.operand(operand)),
             Bool => one(Type::int(1)),
             Real => one(shapes::real_element(op.operand(0))),
             Complex => one(Type::complex(op.operand(0).element_or_self())),
             Each => Ok(op.operands()),
-            Returned => Ok(op.signature(op.state.regions.len().saturating_sub(1))?.1),
+            Returned => Ok(op.signature(op.state.regions().len().saturating_sub(1))?.1),
             Chosen => Ok(op.results()),
         }
     }
@@ -218,7 +218,7 @@ fn first(op: Subject) -> Check<Vec<i64>> {
 
 /// The shape that the last operand holds.
 fn last_operand(op: Subject) -> Check<Vec<i64>> {
-    Ok(op.constant(op.state.operands.len() - 1).unwrap_or_else(|| shape(op.result()).to_vec()))
+    Ok(op.constant(op.state.operands().len() - 1).unwrap_or_else(|| shape(op.result()).to_vec()))
 }
 
 /// A last dimension appears or disappears as elements are split or joined.
@@ -248,7 +248,7 @@ fn fft(op: Subject) -> Check<List<Type>> {
 /// A size is known if all branches agree on it.
 fn branches(op: Subject) -> Check<List<Type>> {
     let mut joined = op.signature(0)?.1;
-    for region in 1..op.state.regions.len() {
+    for region in 1..op.state.regions().len() {
         let returned = op.signature(region)?.1;
         let elements = |types: &[Type]| types.iter().map(|&ty| (ty.element_or_self(), ty.rank())).collect::<Vec<_>>();
         ensure!(elements(&returned) == elements(&joined), "has branches that give {joined:?} and {returned:?}");

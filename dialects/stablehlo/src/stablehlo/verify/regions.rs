@@ -78,8 +78,8 @@ pub(super) fn sort(op: Subject) -> Check {
 }
 
 pub(super) fn branches(op: Subject) -> Check {
-    ensure!(!op.state.regions.is_empty(), "needs at least one branch");
-    (0..op.state.regions.len()).try_for_each(|region| {
+    ensure!(!op.state.regions().is_empty(), "needs at least one branch");
+    (0..op.state.regions().len()).try_for_each(|region| {
         let (arguments, returned) = op.signature(region)?;
         ensure!(arguments.is_empty(), "needs branches without arguments");
         all_compatible("branch results", &returned, &op.results())

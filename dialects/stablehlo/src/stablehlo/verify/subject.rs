@@ -31,13 +31,13 @@ pub(super) struct Subject<'a> {
 /// Asks `question` about `op`.
 pub(super) fn examine<T>(ir: &Ir, op: Op, question: impl FnOnce(Subject) -> T) -> T {
     let mut state = OpState::like(ir, op);
-    state.regions = op.regions(ir);
+    state.set_regions(op.regions(ir));
     question(Subject { ir, state: &state })
 }
 
 impl Subject<'_> {
     pub(super) fn operand(self, position: usize) -> Type {
-        self.state.operands[position].ty(self.ir)
+        self.state.operands()[position].ty(self.ir)
     }
 
     pub(super) fn shape(self, operand: usize) -> &'static [i64] {
@@ -45,15 +45,15 @@ impl Subject<'_> {
     }
 
     pub(super) fn operands(self) -> List<Type> {
-        self.state.operands.iter().map(|operand| operand.ty(self.ir)).collect()
+        self.state.operands().iter().map(|operand| operand.ty(self.ir)).collect()
     }
 
     pub(super) fn result(self) -> Type {
-        self.state.result_types[0]
+        self.state.result_types()[0]
     }
 
     pub(super) fn results(self) -> List<Type> {
-        self.state.result_types.clone()
+        self.state.result_types().into()
     }
 
     pub(super) fn attribute(self, name: &str) -> Option<Attribute> {
@@ -93,12 +93,12 @@ impl Subject<'_> {
 
     /// The elements of an operand that is a short constant list.
     pub(super) fn constant(self, operand: usize) -> Option<Vec<i64>> {
-        constant_list(self.ir, self.state.operands[operand])
+        constant_list(self.ir, self.state.operands()[operand])
     }
 
     /// The types that a region takes and returns.
     pub(super) fn signature(self, region: usize) -> Check<(List<Type>, List<Type>)> {
-        let block = self.state.regions.get(region).and_then(|region| region.entry_block(self.ir));
+        let block = self.state.regions().get(region).and_then(|region| region.entry_block(self.ir));
         let end = block.and_then(|block| block.last_op(self.ir)).filter(|end| end.is::<Return>(self.ir));
         let (block, end) = block.zip(end).ok_or(format!("needs region #{region} to end in 'stablehlo.return'"))?;
         Ok((block.argument_types(self.ir), end.operand_types(self.ir)))
@@ -185,7 +185,7 @@ pub(super) fn common_shape(types: &[Type]) -> Check<Vec<i64>> {
 
 /// The shape of the inputs of an op that takes them and then as many other operands, or one more.
 pub(super) fn first_half_shape(op: Subject) -> Check<Vec<i64>> {
-    common_shape(&op.operands()[..op.state.operands.len() / 2])
+    common_shape(&op.operands()[..op.state.operands().len() / 2])
 }
 
 /// Checks that `lists` name dimensions below `rank`, none twice, and gives the other dimensions.

@@ -43,8 +43,8 @@ impl CombiningKind {
             AtomicRMWKind::Maximumf => arith::MaximumF::definition(),
             AtomicRMWKind::Assign => return None,
         });
-        state.operands.extend([lhs, rhs]);
-        state.result_types.push(lhs.ty(ir));
+        state.operands_mut().extend([lhs, rhs]);
+        state.result_types_mut().push(lhs.ty(ir));
         Some(state)
     }
 }

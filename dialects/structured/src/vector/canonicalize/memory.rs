@@ -141,16 +141,16 @@ fn write_into_slice(op: InsertSlice, rw: &mut Rewriter) -> Option<Rewritten> {
     let write = Transfer::Write(only_here(corner.source(rw))?.defined_by(rw)?);
     let (taken, target, ty) = (slice_of(rw, corner), slice_of(rw, op), op.source(rw).ty(rw));
     let rank = write.base_dims(rw).len();
-    let is_dense = all_equal(rw, &taken.strides, 1) && all_equal(rw, &target.strides, 1);
-    let is_corner = all_equal(rw, &taken.offsets, 0) && same_indices(rw, &taken.sizes, &target.sizes);
+    let is_dense = all_equal(rw, taken.strides(), 1) && all_equal(rw, target.strides(), 1);
+    let is_corner = all_equal(rw, taken.offsets(), 0) && same_indices(rw, taken.sizes(), target.sizes());
     let is_filled =
-        write.covers_base(rw) && !write.is_masked(rw) && ty.rank() == Some(rank) && taken.sizes.len() == rank;
+        write.covers_base(rw) && !write.is_masked(rw) && ty.rank() == Some(rank) && taken.sizes().len() == rank;
     if !is_dense || !is_corner || !is_filled {
         return None;
     }
     let (dest, mut state) = (op.dest(rw), OpState::like(rw, *write));
-    state.operands[1] = ExtractSlice::build_as(rw, ty, dest, &target).result(rw);
-    state.result_types[0] = ty;
+    state.operands_mut()[1] = ExtractSlice::build_as(rw, ty, dest, &target).result(rw);
+    state.result_types_mut()[0] = ty;
     state.set_attribute("in_bounds", Attribute::array(&vec![Attribute::bool(false); rank]));
     let written = rw.create(&state).result(rw, 0);
     Some(op.set_source(rw, written))

@@ -123,7 +123,7 @@ fn apply_patterns(op: ApplyPatterns, state: &mut State, rw: &mut Rewriter) -> Ou
     let script = state.script();
     let [max_iterations, max_rewrites] =
         [op.max_iterations(script), op.max_num_rewrites(script)].map(|limit| usize::try_from(limit).ok());
-    let config = GreedyConfig { max_iterations, max_rewrites, ..GreedyConfig::default() };
+    let config = GreedyConfig::default().with_max_iterations(max_iterations).with_max_rewrites(max_rewrites);
     let patterns = listed_patterns(script, op)?;
     for_each_target(state, rw, |state, rw, target| {
         for _ in 0..MAX_ROUNDS {
@@ -134,7 +134,7 @@ fn apply_patterns(op: ApplyPatterns, state: &mut State, rw: &mut Rewriter) -> Ou
                 apply_patterns_to_ops(rw, &nested, &patterns, &config)?
             };
             let revision = rw.revision();
-            if !outcome.converged {
+            if !outcome.converged() {
                 break;
             } else if op.apply_cse(script) && target.is_alive(rw) {
                 eliminate_common_subexpressions(rw, target);

@@ -48,8 +48,9 @@ fn trip_counts(rw: &mut Rewriter, band: &[For]) -> List<Folded> {
     let ([lower, upper, step], mut may_be_negative) = ([0, 1, 2].map(AffineExpr::symbol), false);
     let count = |op: &For| {
         let bounds = op.bounds(rw);
-        let count = affine::folded_expr(rw, (upper - lower).ceil_div(step), &[bounds.lower, bounds.upper, bounds.step]);
-        let is_doubtful = !BoundsAnalysis::new().proves(rw, bounds.lower, Relation::AtMost, bounds.upper);
+        let count =
+            affine::folded_expr(rw, (upper - lower).ceil_div(step), &[bounds.lower(), bounds.upper(), bounds.step()]);
+        let is_doubtful = !BoundsAnalysis::new().proves(rw, bounds.lower(), Relation::AtMost, bounds.upper());
         let is_clamped = is_doubtful && std::mem::replace(&mut may_be_negative, true);
         if is_clamped { affine::folded_max(rw, AffineMap::identity(2), &[count, Folded::index(0)]) } else { count }
     };
@@ -72,7 +73,7 @@ fn join(rw: &mut Rewriter, band: &[For]) {
     let digits = affine::DelinearizeIndex::build(rw, linear, &basis);
     for ((op, digit), uses) in band.iter().zip(digits).zip(old_uses).rev() {
         let (bounds, position) = (op.bounds(rw), AffineExpr::dim(0) * AffineExpr::symbol(1) + AffineExpr::symbol(0));
-        let counter = affine::folded_expr(rw, position, &[digit.into(), bounds.lower, bounds.step]);
+        let counter = affine::folded_expr(rw, position, &[digit.into(), bounds.lower(), bounds.step()]);
         let counter = arith::index_value(rw, counter);
         uses.into_iter().for_each(|used| _ = rw.set_operand(used.op(), used.position(), counter));
     }

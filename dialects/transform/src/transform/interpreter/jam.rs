@@ -32,9 +32,9 @@ fn are_iterations_independent(ir: &Ir, op: For) -> bool {
     for inner in op.walk(ir).filter(|inner| !inner.has_trait(ir, Trait::RecursiveMemoryEffects)) {
         let Some(effects) = own_effects(ir, inner) else { return false };
         for effect in effects {
-            let Some(memref) = effect.value else { return false };
+            let Some(memref) = effect.value() else { return false };
             let (is_written, accesses) = buffers.entry(underlying(ir, memref)).or_default();
-            *is_written |= effect.kind != EffectKind::Read;
+            *is_written |= effect.kind() != EffectKind::Read;
             accesses.push(access_at(ir, inner, op.induction_variable(ir)));
         }
     }

@@ -130,8 +130,8 @@ fn has_independent_accesses(ir: &Ir, schedule: &scf::Schedule) -> bool {
     let mut users = FxHashMap::<Value, (Op, bool)>::default();
     schedule.iter().all(|&(op, _)| {
         let mut is_independent = |effect: &terrace_interfaces::Effect| {
-            let writes = effect.kind != EffectKind::Read;
-            let first = effect.value.map(|buffer| users.entry(buffer).or_insert((op, writes)));
+            let writes = effect.kind() != EffectKind::Read;
+            let first = effect.value().map(|buffer| users.entry(buffer).or_insert((op, writes)));
             first.is_some_and(|(first, written)| {
                 *written |= writes;
                 *first == op || !*written
@@ -153,7 +153,7 @@ fn pipeline(op: Pipeline, state: &mut State, rw: &mut Rewriter) -> Outcome {
         if !has_independent_accesses(rw, &schedule) {
             return Err(state.failure_on(rw, target, "would reorder accesses to a buffer that is written"));
         }
-        let options = scf::PipelineOptions { supports_dynamic_loops: true, ..Default::default() };
+        let options = scf::PipelineOptions::default().with_supports_dynamic_loops(true);
         let kernel = scf::pipeline_loop(rw, op, &schedule, &options);
         Ok([kernel.map_err(Failure::Silenceable)?.into_iter().map(Op::from).collect()])
     })

@@ -45,9 +45,9 @@ fn print(op: Print, state: &mut State, rw: &mut Rewriter) -> Outcome {
         None => (vec![state.root()], "top-level "),
     };
     let (mut text, mut options) = (format!("[[[ IR printer: {name}{scope}]]]\n"), PrintOptions::default());
-    (options.local_scope, options.skip_regions) = (op.use_local_scope(script), op.skip_regions(script));
+    options = options.with_local_scope(op.use_local_scope(script)).with_skip_regions(op.skip_regions(script));
     for target in targets.into_iter().filter(|target| target.is_alive(rw)) {
-        options.generic = !op.assume_verified(script) && terrace_ir::verify(rw, target).is_err();
+        options = options.with_generic(!op.assume_verified(script) && terrace_ir::verify(rw, target).is_err());
         text += print_to_string(rw, target, &options).trim_end();
         text.push('\n');
     }
@@ -58,7 +58,7 @@ fn verify(op: Verify, state: &mut State, rw: &mut Rewriter) -> Outcome {
     for target in state.ops(rw, op.target(state.script())) {
         if let Err(errors) = terrace_ir::verify(rw, target) {
             let add_note = |all: Diagnostic, error: &Diagnostic| all.with_note(error.location(), error.message());
-            return Err(errors.iter().fold(state.error("failed to verify the payload"), add_note).into());
+            return Err(errors.diagnostics().iter().fold(state.error("failed to verify the payload"), add_note).into());
         }
     }
     Ok(())

@@ -15,9 +15,7 @@ pub(super) fn bind(natives: &mut Natives) {
 /// Whether the two are loops of one kind that count alike.
 fn are_alike(ir: &Ir, target: Op, source: Op) -> bool {
     let bounds = |op: Op| op.interface::<dyn LoopLike>(ir).and_then(|model| model.bounds(ir, op)).unwrap_or_default();
-    let flat = |op| {
-        bounds(op).into_iter().flat_map(|LoopBounds { lower, upper, step }| [lower, upper, step]).collect::<Vec<_>>()
-    };
+    let flat = |op| bounds(op).into_iter().flat_map(|bounds: LoopBounds| bounds.parts()).collect::<Vec<_>>();
     let counter_type = |op: Op| op.region(ir, 0).arguments(ir).first().map(|counter| counter.ty(ir));
     (target.is::<scf::For>(ir) || target.is::<scf::Forall>(ir))
         && target.name(ir) == source.name(ir)
@@ -32,7 +30,7 @@ fn inits(ir: &Ir, op: Op) -> List<Value> {
 
 /// Whether `target` can run inside `source`: neither writes memory, and no use gets ahead.
 fn are_independent(ir: &Ir, target: Op, source: Op) -> bool {
-    let only_reads = |op| all_effects(ir, op).is_some_and(|all| all.iter().all(|one| one.kind == EffectKind::Read));
+    let only_reads = |op| all_effects(ir, op).is_some_and(|all| all.iter().all(|one| one.kind() == EffectKind::Read));
     if target.parent_block(ir) != source.parent_block(ir) || target == source {
         return false;
     }

@@ -20,8 +20,7 @@ pub(super) fn register(registry: &mut PassRegistry) {
         "linalg-fuse-elementwise-ops",
         "Fuse elementwise ops on tensors into their users",
         |_| {
-            let (patterns, config) =
-                (FrozenPatterns::from_fn(populate), GreedyConfig { top_down: true, ..Default::default() });
+            let (patterns, config) = (FrozenPatterns::from_fn(populate), GreedyConfig::default().with_top_down(true));
             move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
                 apply_patterns_greedily(rw, op, &patterns, &config).map(drop)
             }
@@ -49,6 +48,7 @@ pub fn add_elementwise_fusion_patterns(patterns: &mut PatternSet) {
 }
 
 /// Adds the patterns that move `collapse_shape` down and `expand_shape` up, by giving ops more dimensions.
+#[doc(hidden)]
 pub fn add_expansion_patterns(patterns: &mut PatternSet) {
     patterns.add(expansion::expand_of_structured);
     patterns.add(reshapes::pad_of_collapse);

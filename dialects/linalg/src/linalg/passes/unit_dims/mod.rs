@@ -17,6 +17,7 @@ use crate::linalg::{Generic, canonicalize};
 
 /// How a dimension of size 1 is taken from an operand, and given back to a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RankReduction {
     /// By `collapse_shape` and `expand_shape`.
     Reshapes,
@@ -50,6 +51,7 @@ pub fn add_unit_dim_patterns(patterns: &mut PatternSet, reduction: RankReduction
 }
 
 /// Adds the patterns that merge what [`add_unit_dim_patterns`] creates into the ops around it.
+#[doc(hidden)]
 pub fn add_unit_dim_cleanup_patterns(patterns: &mut PatternSet, reduction: RankReduction) {
     if reduction == RankReduction::Reshapes {
         slices::populate(patterns);

@@ -37,7 +37,7 @@ fn insert_without_units(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let (reduced, groups) = without_units(source.ty(rw))?;
     let first = if op.is::<tensor::ParallelInsertSlice>(rw) { op.parent_op(rw)? } else { op };
     let mut state = OpState::like(rw, op);
-    state.operands[0] = rw.at(InsertionPoint::Before(first), |rw| shaped::collapse(rw, reduced, source, &groups));
+    state.operands_mut()[0] = rw.at(InsertionPoint::Before(first), |rw| shaped::collapse(rw, reduced, source, &groups));
     let smaller = rw.create(&state);
     Some(rw.replace(op, smaller))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
 
-pub use terrace_reduce::reduce;
+use terrace_reduce::reduce;
 use terrace_text::{PrintOptions, print_to_string};
 use wait_timeout::ChildExt;
 

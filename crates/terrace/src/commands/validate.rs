@@ -1,21 +1,4 @@
 //! Checking that a changed program does what it did: `terrace validate`, and `terrace opt --validate`.
-//!
-//! ```
-//! use terrace::ir::Ir;
-//! use terrace::text::{Source, parse};
-//! use terrace::validate::{Settings, validate};
-//!
-//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! let halve = |op| format!("func.func @f(%x: i8, %y: i8) -> i8 {{ %0 = arith.{op} %x, %y : i8  return %0 : i8 }}");
-//! let mut ir = Ir::new(terrace::default_context());
-//! let before = parse(&mut ir, Source::new(&halve("divsi"), "before.mlir"))?;
-//! let after = parse(&mut ir, Source::new(&halve("divui"), "after.mlir"))?;
-//!
-//! let (summary, errors) = validate((&ir, before), (&ir, after), &Settings::default());
-//! assert_eq!((summary.failed(), errors.len()), (1, 1));
-//! # Ok(())
-//! # }
-//! ```
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -25,7 +8,7 @@ use std::sync::Arc;
 use terrace_dialects_meta::pdl::Hooks;
 use terrace_ir::{Op, Rewriter};
 use terrace_passes::{FrozenPatterns, GreedyConfig, PassManager, PassRegistry, Pipeline, apply_patterns_greedily};
-pub use terrace_validate::{Lowering, Settings, Summary, ValidatePasses, validate};
+use terrace_validate::{Lowering, Settings, validate};
 
 use crate::driver::{CommandLine, Input, InputOptions, Stop, print_to_stdout, run_command};
 use crate::opt::patterns;
@@ -79,28 +62,32 @@ impl ValidationOptions {
     }
 
     pub fn settings(&self, registry: &PassRegistry, hooks: &Hooks, input: &mut Input) -> Result<Settings, Stop> {
-        let mut settings = Settings::default();
-        settings.seed = self.seed.unwrap_or(settings.seed);
-        settings.samples = self.samples.unwrap_or(settings.samples);
-        settings.max_steps = self.max_steps.unwrap_or(settings.max_steps);
-        settings.aliases_buffers = !self.keeps_buffers_distinct;
-        if settings.samples == 0 {
+        let defaults = Settings::default();
+        let mut settings = Settings::default()
+            .with_seed(self.seed.unwrap_or(defaults.seed()))
+            .with_samples(self.samples.unwrap_or(defaults.samples()))
+            .with_max_steps(self.max_steps.unwrap_or(defaults.max_steps()))
+            .with_aliases_buffers(!self.keeps_buffers_distinct);
+        if settings.samples() == 0 {
             return Err(Stop::Error("'--samples' must be at least 1".into()));
         }
         match self.exhaustive_bits {
-            Some(bits @ ..=32) => settings.exhaustive_bits = bits as u32,
+            Some(bits @ ..=32) => settings = settings.with_exhaustive_bits(bits as u32),
             Some(bits) => return Err(Stop::Error(format!("'--exhaustive-bits' must be from 0 to 32, not {bits}"))),
             None => {}
         }
         if let Some(text) = &self.tolerance {
             let tolerance = text.parse().ok().filter(|tolerance| (0.0..1.0).contains(tolerance));
-            settings.tolerance = tolerance
-                .ok_or_else(|| Stop::Error(format!("'--tolerance' must be from 0 to below 1, not '{text}'")))?;
+            settings =
+                settings
+                    .with_tolerance(tolerance.ok_or_else(|| {
+                        Stop::Error(format!("'--tolerance' must be from 0 to below 1, not '{text}'"))
+                    })?);
         }
         if self.lowering.is_some() || !self.lowering_patterns.is_empty() {
             let patterns = FrozenPatterns::new(&patterns::load(&self.lowering_patterns, hooks, input)?);
             let pipeline = self.lowering.as_ref().map(|text| Pipeline::parse(text, registry)).transpose()?;
-            settings.lowering = Some(lowering(patterns, pipeline));
+            settings = settings.with_lowering(lowering(patterns, pipeline));
         }
         Ok(settings)
     }
@@ -109,7 +96,7 @@ impl ValidationOptions {
 /// Nothing is folded, so that the folds are not trusted with the meaning that they are checked against.
 fn lowering(patterns: FrozenPatterns, pipeline: Option<Pipeline>) -> Lowering {
     Arc::new(move |ir: &mut terrace_ir::Ir, module: Op| {
-        let config = GreedyConfig { folds: false, ..GreedyConfig::default() };
+        let config = GreedyConfig::default().with_folds(false);
         apply_patterns_greedily(&mut Rewriter::new(ir), module, &patterns, &config)?;
         pipeline.iter().try_for_each(|pipeline| PassManager::new().run(pipeline, ir, module))
     })

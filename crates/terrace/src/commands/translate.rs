@@ -15,7 +15,7 @@ Example:
   terrace opt input.mlir --lower-to-llvm --mlir-print-debuginfo | terrace translate --mlir-to-llvmir -o input.ll";
 
 /// Does what `terrace translate` does with `arguments`. It is meant to be the whole of `main`.
-pub fn run_translate_command(arguments: Vec<OsString>) -> ExitCode {
+pub fn command(arguments: Vec<OsString>) -> ExitCode {
     run_command("terrace translate", || {
         let (mut options, mut path, mut to_llvm) = (InputOptions::default(), PathBuf::from("-"), false);
         let mut flags = CommandLine::new(USAGE);

@@ -32,7 +32,7 @@ const ACTIONS: &[Action] = &[
 ];
 
 /// Runs `terrace dialect` with the arguments that follow those words.
-pub fn run_dialect_command(arguments: Vec<OsString>) -> ExitCode {
+pub fn command(arguments: Vec<OsString>) -> ExitCode {
     run_command("terrace dialect", move || {
         let mut arguments = arguments.into_iter();
         let first = arguments.next().map_or("--help".into(), |first| first.to_string_lossy().into_owned());
