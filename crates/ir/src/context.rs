@@ -71,6 +71,21 @@ impl Context {
         self.dialect(name.split_once('.')?.0)?.op(name)
     }
 
+    /// The definition of the type called `name`, such as `llvm.ptr`, for [`Type::dialect`].
+    pub fn type_def(&self, name: &str) -> Option<&'static ParametricDef> {
+        self.parametric_def(true, name)
+    }
+
+    /// The definition of the attribute called `name`, such as `arith.fastmath`, for [`Attribute::dialect`].
+    pub fn attribute_def(&self, name: &str) -> Option<&'static ParametricDef> {
+        self.parametric_def(false, name)
+    }
+
+    fn parametric_def(&self, is_type: bool, name: &str) -> Option<&'static ParametricDef> {
+        let (dialect, mnemonic) = name.split_once('.')?;
+        Some(self.dialect(dialect)?.parametric(is_type, mnemonic)?.def())
+    }
+
     /// Whether ops, types and attributes of unknown dialects pass through.
     pub fn allows_unregistered(&self) -> bool {
         self.allows_unregistered

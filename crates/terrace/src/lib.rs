@@ -34,6 +34,8 @@ pub mod run;
 
 pub use api::*;
 pub use defaults::{default_context, default_passes};
+#[doc(inline)]
+pub use driver::Reporter;
 pub use file::read_file;
 pub use opt::Opt;
 pub use terrace_llvm_export::to_llvm_ir;
@@ -63,3 +65,7 @@ struct TilingManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/bytecode.md")]
 struct BytecodeManual;
+
+#[cfg(all(doctest, feature = "jit"))]
+#[doc = include_str!("../../../docs/models.md")]
+struct ModelsManual;

@@ -19,7 +19,12 @@ impl Rewriter<'_> {
         let count = op.result_count(self);
         assert!(with.len() == count, "{} has {count} results, but is replaced by {} values", op.name(self), with.len());
         let is_own = |value: &Value| value.defining_op(self) == Some(op);
-        assert!(!with.iter().flatten().any(is_own), "{} cannot be replaced by its own result", op.name(self));
+        if with.iter().flatten().any(is_own) {
+            // A sound rule comes to this only on a cycle of uses, which a graph region may have.
+            assert!(self.open_steps > 0, "{} cannot be replaced by its own result", op.name(self));
+            self.fail(op.error(self, "cannot be replaced by its own result, by which alone it is defined"));
+            return Rewritten;
+        }
         self.changed(Event::OpReplaced { op, with });
         for (position, new) in with.iter().enumerate() {
             if let Some(new) = *new {

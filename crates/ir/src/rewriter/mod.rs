@@ -46,6 +46,7 @@ pub struct Rewriter<'ir> {
     /// Kept only while someone listens.
     forwarded: FxHashMap<Value, Value>,
     open_transactions: usize,
+    open_steps: usize,
 }
 
 impl<'ir> Rewriter<'ir> {
@@ -61,6 +62,7 @@ impl<'ir> Rewriter<'ir> {
             failure: None,
             forwarded: FxHashMap::default(),
             open_transactions: 0,
+            open_steps: 0,
         }
     }
 
@@ -82,7 +84,9 @@ impl<'ir> Rewriter<'ir> {
     ) -> Option<T> {
         self.notify(Event::StepStarted { name, op: op.into() });
         let transaction = self.reviewer.is_some().then(|| Box::new(self.begin()));
+        self.open_steps += 1;
         let mut outcome = rewrite(self);
+        self.open_steps -= 1;
         if let Some(transaction) = transaction {
             outcome = self.finish_reviewed(*transaction, outcome);
         }

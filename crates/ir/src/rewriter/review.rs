@@ -45,7 +45,7 @@ impl Rewriter<'_> {
         self.ir.mergeable = mergeable;
     }
 
-    /// Makes the driver that applies the current pattern stop with `error`, once the pattern has returned `None`.
+    /// Makes the driver that applies the current pattern stop with `error`, once the pattern has returned.
     pub fn fail(&mut self, error: Diagnostic) {
         self.failure.get_or_insert(error);
     }

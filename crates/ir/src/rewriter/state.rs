@@ -1,6 +1,6 @@
 //! The parts of an op that is about to be created.
 
-use crate::{Attribute, Block, Dictionary, Ir, List, Location, Name, Op, OpDef, Region, Type, Value};
+use crate::{Attribute, Block, Context, Dictionary, Ir, List, Location, Name, Op, OpDef, Region, Type, Value};
 
 /// What [`Rewriter::create`](crate::Rewriter::create) makes an op from.
 #[derive(Clone, Debug)]
@@ -29,6 +29,27 @@ impl OpState {
             successors: List::new(),
             regions: List::new(),
         }
+    }
+
+    /// An op of the kind called `name`, such as `arith.addi`, if `context` defines it.
+    pub fn named(context: &Context, name: &str) -> Option<Self> {
+        context.op_def(name).map(Self::new)
+    }
+
+    /// With these operands, of all groups.
+    pub fn with_operands(self, operands: &[Value]) -> Self {
+        Self { operands: operands.into(), ..self }
+    }
+
+    /// With results of these types, of all groups.
+    pub fn with_result_types(self, types: &[Type]) -> Self {
+        Self { result_types: types.into(), ..self }
+    }
+
+    /// With this [property or attribute](Self::set_attribute).
+    pub fn with_attribute(mut self, name: &str, value: Attribute) -> Self {
+        self.set_attribute(name, value);
+        self
     }
 
     /// All of `op` but its regions, to make a variant of it from.

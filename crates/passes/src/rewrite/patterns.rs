@@ -127,11 +127,12 @@ impl<'a> Matcher<'a> {
             patterns
         };
         for pattern in self.kinds[def.key()].patterns.get_or_insert_with(select) {
-            if pattern.apply(rw, op).is_some() {
-                return Ok(Some(pattern.name()));
-            }
+            let has_applied = pattern.apply(rw, op).is_some();
             if let Some(error) = rw.take_failure() {
                 return Err(error);
+            }
+            if has_applied {
+                return Ok(Some(pattern.name()));
             }
             if rw.revision() != revision {
                 let (pattern, root) = (pattern.name(), def.name());

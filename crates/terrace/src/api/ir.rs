@@ -8,9 +8,8 @@
 //!
 //! let mut ir = Ir::new(terrace::default_context());
 //! let rw = &mut Rewriter::new(&mut ir);
-//! let module = builtin::Module::create(rw);
-//! let body = rw.append_block(module.region(rw, 0), &[]);
-//! rw.position_at_end(body);
+//! let module = builtin::Module::build(rw);
+//! rw.position_at_end(module.body(rw));
 //!
 //! let two = arith::constant_int(rw, Type::i32(), 2);
 //! let sum = arith::AddI::create(rw, two, two);

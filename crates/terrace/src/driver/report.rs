@@ -14,7 +14,16 @@ const CONTEXT_BYTES: usize = 100;
 /// How many callers of an inlined op are named.
 const MOST_CALLERS: usize = 10;
 
-/// Writes diagnostics to standard error.
+/// Shows diagnostics as the commands do, with the line of source that each is about.
+///
+/// ```
+/// use terrace::ir::{Diagnostic, Location};
+///
+/// let mut reporter = terrace::Reporter::new();
+/// reporter.add_text("sum.txt", "1 + two");
+/// let shown = reporter.render(&Diagnostic::error(Location::file("sum.txt".into(), 1, 5), "not a number"));
+/// assert_eq!(shown, "sum.txt:1:5: error: not a number\n  |\n1 | 1 + two\n  |     ^^^\n");
+/// ```
 #[derive(Default)]
 pub struct Reporter {
     sources: Vec<Arc<SourceFile>>,
@@ -27,22 +36,36 @@ impl Reporter {
     }
 
     /// Quotes `file` in the diagnostics that lie in it.
-    pub fn add_source(&mut self, file: Arc<SourceFile>) {
+    pub(crate) fn add_source(&mut self, file: Arc<SourceFile>) {
         self.sources.push(file);
     }
 
-    /// Shows `diagnostic` and its notes, in colour on a terminal.
-    pub fn report(&self, diagnostic: &Diagnostic) {
-        let in_colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        let mut text = self.render(diagnostic, in_colour);
-        for caller in callers(diagnostic.location()).take(MOST_CALLERS) {
-            text += &self.render(&Diagnostic::new(Severity::Note, caller, "called from"), in_colour);
-        }
-        text.extend(diagnostic.notes().iter().map(|note| self.render(note, in_colour)));
-        print_to_stderr(&text);
+    /// Quotes `text` in the diagnostics that lie in the file called `name`.
+    pub fn add_text(&mut self, name: &str, text: &str) {
+        self.add_source(SourceFile::of_text(name, text).into());
     }
 
-    fn render(&self, diagnostic: &Diagnostic, in_colour: bool) -> String {
+    /// Writes `diagnostic` and its notes to standard error, in colour on a terminal.
+    pub fn report(&self, diagnostic: &Diagnostic) {
+        let in_colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        print_to_stderr(&self.render_all(diagnostic, in_colour));
+    }
+
+    /// What [`report`](Self::report) writes, without colour.
+    pub fn render(&self, diagnostic: &Diagnostic) -> String {
+        self.render_all(diagnostic, false)
+    }
+
+    fn render_all(&self, diagnostic: &Diagnostic, in_colour: bool) -> String {
+        let mut text = self.render_one(diagnostic, in_colour);
+        for caller in callers(diagnostic.location()).take(MOST_CALLERS) {
+            text += &self.render_one(&Diagnostic::new(Severity::Note, caller, "called from"), in_colour);
+        }
+        text.extend(diagnostic.notes().iter().map(|note| self.render_one(note, in_colour)));
+        text
+    }
+
+    fn render_one(&self, diagnostic: &Diagnostic, in_colour: bool) -> String {
         let (location, severity) = (diagnostic.location(), diagnostic.severity());
         let place = match location.file_position() {
             Some((file, line, column)) => format!("{file}:{line}:{column}: "),

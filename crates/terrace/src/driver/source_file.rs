@@ -41,6 +41,10 @@ impl SourceFile {
         Ok(Self { name: path.display().to_string(), contents, line_starts: OnceLock::new() })
     }
 
+    pub(crate) fn of_text(name: &str, text: &str) -> Self {
+        Self { name: name.into(), contents: Contents::Read(text.into()), line_starts: OnceLock::new() }
+    }
+
     /// What its locations call it.
     pub fn name(&self) -> &str {
         &self.name

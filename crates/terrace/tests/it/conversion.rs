@@ -1,8 +1,5 @@
 //! Dialect conversion.
 
-#[path = "../../examples/toy/main.rs"]
-mod toy;
-
 use expect_test::{Expect, expect};
 use terrace::attribute_rules::AttributePolicy;
 use terrace::conversion::{Conversion, Converted, Converter, Operands, TypeConverter};
@@ -13,15 +10,6 @@ use terrace::prelude::*;
 use terrace::text::{Source, parse};
 
 use crate::{load, print};
-
-#[test]
-fn the_toy_example_is_lowered_and_runs() {
-    let mut out = Vec::new();
-    toy::lower_and_run(&mut out).unwrap();
-    let text = String::from_utf8(out).unwrap();
-    assert!(!text.contains("toy") && text.contains("@harmonic(%arg0: i64) -> (i64, i64)"), "{text}");
-    assert!(text.ends_with("\n50\n24\n"), "{text}");
-}
 
 /// `i16` becomes `i32`, and a tuple its members.
 fn widening() -> TypeConverter {

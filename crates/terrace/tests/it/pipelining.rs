@@ -157,7 +157,7 @@ fn a_refusal_changes_nothing() {
         (&[0, 1, 1, 1], dynamic, "has no stage"),
         (&[1, 0, 0, 1, 1], dynamic, "before it is computed"),
         (&[0, 0, 1, 1, 1], dynamic, "before it is computed"),
-        (&[0, 1, 1, 1, 1], PipelineOptions { predicate: &|_, _, _| None, ..dynamic }, "cannot be predicated"),
+        (&[0, 1, 1, 1, 1], dynamic.with_predicate(&|_, _, _| None), "cannot be predicated"),
     ] {
         let schedule = in_stages(&ir, op, stages);
         let error = pipeline_loop(&mut Rewriter::new(&mut ir), op, &schedule, &options).unwrap_err();

@@ -129,7 +129,7 @@ fn verify_cast(op: Op, ir: &Ir) -> Outcome {
 
 fn verify_shuffle(op: Shufflevector, ir: &Ir) -> Outcome {
     let ty = op.v1(ir).ty(ir);
-    let end = if ty.is_scalable() { 1 } else { 2 * ty.shape().map_or(0, |shape| shape[0]) };
+    let end = if ty.is_scalable() { 1 } else { ty.shape().map_or(0, |shape| shape[0].saturating_mul(2)) };
     match op.mask(ir).iter().find(|&&lane| !(-1..end).contains(&lane.into())) {
         Some(lane) => Err(op.error(ir, format!("cannot take lane {lane} of two '{ty}'"))),
         None => Ok(()),

@@ -2,7 +2,7 @@
 
 use terrace_dialects_core::{shaped, tensor};
 use terrace_interfaces::IteratorType;
-use terrace_ir::{AffineMap, List, Op, OpState, Rewriter, Rewritten, Trait, Type, Value};
+use terrace_ir::{AffineMap, List, Op, OpState, Rewriter, Rewritten, Trait, Type, Value, verify};
 
 use crate::linalg::Generic;
 
@@ -18,6 +18,12 @@ pub fn elementwise_to_generic(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     if !inputs.iter().all(|input| is_supported(input.ty(rw))) || !results.iter().all(|ty| ty.is_ranked_tensor()) {
         return None;
     }
+    rw.attempt(|rw| replace_by_generic(rw, op, model))
+}
+
+/// Gives up, halfway, if the op does not take scalars.
+fn replace_by_generic(rw: &mut Rewriter, op: Op, model: Value) -> Option<Rewritten> {
+    let (inputs, results, mut takes_scalars) = (op.operands(rw), op.result_types(rw), false);
     let outputs: List<Value> = results.iter().map(|&ty| destination(rw, &inputs, model, ty)).collect();
     let loops = model.ty(rw).rank().unwrap_or_default();
     let map = |operand: &Value| AffineMap::minor_identity(loops as u32, operand.ty(rw).rank().unwrap_or(0) as u32);
@@ -26,9 +32,11 @@ pub fn elementwise_to_generic(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
         let mut state = OpState::like(rw, op);
         state.set_operands(elements[..inputs.len()].into());
         state.set_result_types(results.iter().map(|ty| ty.element_or_self()).collect());
-        rw.create(&state).results(rw)
+        let scalar = rw.create(&state);
+        takes_scalars = verify(rw, scalar).is_ok();
+        scalar.results(rw)
     });
-    Some(rw.replace(op, generic))
+    takes_scalars.then(|| rw.replace(op, generic))
 }
 
 /// An input of type `ty`, or else an empty tensor of it with the sizes of `model`.
