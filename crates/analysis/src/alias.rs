@@ -27,7 +27,7 @@ pub struct ModRef {
 }
 
 impl ModRef {
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     pub const fn new(modifies: bool, reads: bool) -> Self {
         Self { modifies, reads }
     }

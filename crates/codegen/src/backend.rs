@@ -14,14 +14,22 @@ use terrace_runtime::native::{Address, Image};
 /// Below this many instructions, starting threads costs more than it saves.
 const SMALLEST_SHARED: usize = 2000;
 const FUNCTION_ALIGNMENT: usize = 64;
+/// Cranelift's optimiser and its better register allocator take quadratic time, so a larger function does without them.
+const MOST_OPTIMIZED_BLOCKS: usize = 1 << 13;
+const MOST_OPTIMIZED_INSTRUCTIONS: usize = 1 << 17;
 
 /// The code of one function, and the places in it that need an address.
 type Assembled = (Vec<u8>, Vec<(usize, Address)>);
 
 /// The processor that this runs on.
 pub(crate) fn host() -> Result<OwnedTargetIsa, Box<dyn std::error::Error>> {
+    configure_host(true)
+}
+
+fn configure_host(optimizes: bool) -> Result<OwnedTargetIsa, Box<dyn std::error::Error>> {
     let mut flags = settings::builder();
-    flags.set("opt_level", "speed")?;
+    flags.set("opt_level", if optimizes { "speed" } else { "none" })?;
+    flags.set("regalloc_algorithm", if optimizes { "backtracking" } else { "single_pass" })?;
     flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
     flags.set("unwind_info", "false")?;
     flags.enable("enable_llvm_abi_extensions")?;
@@ -56,7 +64,10 @@ pub(crate) fn assemble(
 }
 
 fn assemble_one(isa: &OwnedTargetIsa, function: Function) -> Result<Assembled, String> {
-    let mut context = Context::for_function(function);
+    let is_huge =
+        function.dfg.num_blocks() > MOST_OPTIMIZED_BLOCKS || function.dfg.num_insts() > MOST_OPTIMIZED_INSTRUCTIONS;
+    let hasty = is_huge.then(|| configure_host(false)).transpose().map_err(|error| error.to_string())?;
+    let (isa, mut context) = (hasty.as_ref().unwrap_or(isa), Context::for_function(function));
     let code = context.compile(&**isa, &mut Default::default()).map_err(|error| format!("{:?}", error.inner))?;
     Ok((code.code_buffer().into(), code.buffer.relocs().iter().map(relocation).collect::<Result<_, _>>()?))
 }

@@ -71,7 +71,7 @@ pub struct Inheritance<'a> {
 }
 
 impl<'a> Inheritance<'a> {
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     #[doc(hidden)]
     pub const fn new(
         name: Name,
@@ -99,12 +99,12 @@ impl<'a> Inheritance<'a> {
         self.old
     }
 
-    /// The op that inherits; `old` itself if that was changed in place.
+    /// The op that inherits; the old one itself if that was changed in place.
     pub fn new_op(&self) -> Op {
         self.new
     }
 
-    /// What `new` has under that name at present.
+    /// What the new op has under that name at present.
     pub fn present(&self) -> Option<Attribute> {
         self.present
     }

@@ -30,6 +30,9 @@ interface!(InferType, verify = <dyn InferType>::verify);
 /// then passed operands that the op does not take.
 #[track_caller]
 pub fn create_inferred(rw: &mut Rewriter, state: &mut OpState) -> Op {
+    if state.def().results().is_empty() {
+        return rw.create(state);
+    }
     let model = rw.context().op_interface::<dyn InferType>(state.def());
     match model.ok_or_else(|| "it does not implement InferType".into()).and_then(|model| model.infer(rw, state)) {
         Ok(types) => state.set_result_types(types),

@@ -15,7 +15,7 @@ pub struct LoopBounds {
 }
 
 impl LoopBounds {
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     pub const fn new(lower: Folded, upper: Folded, step: Folded) -> Self {
         Self { lower, upper, step }
     }
@@ -35,7 +35,7 @@ impl LoopBounds {
         self.step
     }
 
-    /// The `lower`, `upper`, `step`, in that order.
+    /// `[lower, upper, step]`
     pub fn parts(&self) -> [Folded; 3] {
         [self.lower, self.upper, self.step]
     }

@@ -10,7 +10,7 @@ pub struct MemorySlot {
 }
 
 impl MemorySlot {
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     pub const fn new(pointer: Value, content: Type) -> Self {
         Self { pointer, content }
     }

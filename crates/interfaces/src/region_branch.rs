@@ -24,7 +24,7 @@ impl InvocationBounds {
     /// Any number of times.
     pub const UNKNOWN: Self = Self { lower: 0, upper: None };
 
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     pub const fn new(lower: u64, upper: Option<u64>) -> Self {
         Self { lower, upper }
     }

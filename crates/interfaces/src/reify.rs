@@ -50,7 +50,7 @@ impl ShapeComponents {
             && self.element.is_none_or(|element| element == ty.element_or_self())
     }
 
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     pub const fn new(shape: Option<List<i64>>, element: Option<Type>) -> Self {
         Self { shape, element }
     }

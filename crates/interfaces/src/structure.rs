@@ -91,7 +91,7 @@ pub struct Slice {
 }
 
 impl Slice {
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     pub const fn new(offsets: List<Folded>, sizes: List<Folded>, strides: List<Folded>) -> Self {
         Self { offsets, sizes, strides }
     }
@@ -102,7 +102,7 @@ impl Slice {
         &self.offsets
     }
 
-    /// With another [`offsets`](Self::offsets).
+    /// With other [`offsets`](Self::offsets).
     pub fn with_offsets(self, offsets: List<Folded>) -> Self {
         Self { offsets, ..self }
     }
@@ -143,7 +143,7 @@ impl Slice {
         &mut self.strides
     }
 
-    /// The `offsets`, `sizes`, `strides`, in that order.
+    /// `[offsets, sizes, strides]`
     pub fn parts(&self) -> [&[Folded]; 3] {
         [&self.offsets, &self.sizes, &self.strides]
     }

@@ -97,7 +97,7 @@ impl Interval {
         Self { min: self.min.min(other.min), max: self.max.zip(other.max).map(|(a, b)| a.max(b)) }
     }
 
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     pub const fn new(min: Option<i64>, max: Option<i64>) -> Self {
         Self { min, max }
     }
@@ -117,7 +117,7 @@ impl Interval {
         self.max
     }
 
-    /// The `min`, `max`, in that order.
+    /// `[min, max]`
     pub fn parts(&self) -> [Option<i64>; 2] {
         [self.min, self.max]
     }

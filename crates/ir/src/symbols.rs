@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, PoisonError, RwLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::storage::NONE;
 use crate::{Attribute, Block, Ir, Name, Op, Trait};
@@ -25,9 +25,38 @@ pub enum Visibility {
 
 #[derive(Default)]
 struct Table {
-    /// Of symbols that share a name, the first.
+    /// One op of each name.
     symbols: FxHashMap<Name, u32>,
-    has_duplicates: bool,
+    /// The other ops of a name, which it has while a rewrite replaces its symbol.
+    namesakes: FxHashMap<Name, FxHashSet<u32>>,
+}
+
+impl Table {
+    fn insert(&mut self, name: Name, op: u32) {
+        if let Some(other) = self.symbols.insert(name, op).filter(|&other| other != op) {
+            self.namesakes.entry(name).or_default().insert(other);
+        }
+    }
+
+    fn remove(&mut self, name: Name, op: u32) {
+        let Some(others) = self.namesakes.get_mut(&name) else {
+            self.symbols.remove(&name);
+            return;
+        };
+        if !others.remove(&op) {
+            self.symbols.extend(others.extract_if(|_| true).next().map(|heir| (name, heir)));
+        }
+        if others.is_empty() {
+            self.namesakes.remove(&name);
+        }
+    }
+
+    /// The first op called `name`.
+    fn find(&self, ir: &Ir, name: Name) -> Option<Op> {
+        let (one, others) = (Op::at(ir, *self.symbols.get(&name)?), self.namesakes.get(&name));
+        let others = others.into_iter().flatten().map(|&index| Op::at(ir, index));
+        Some(others.fold(one, |first, op| if op.is_before(ir, first) { op } else { first }))
+    }
 }
 
 type Tables = Arc<RwLock<FxHashMap<u32, Table>>>;
@@ -63,12 +92,9 @@ impl SymbolIndex {
         }
     }
 
-    fn update(&mut self, block: u32, keeps_table: impl FnOnce(&mut Table) -> bool) {
+    fn update(&mut self, block: u32, change: impl FnOnce(&mut Table)) {
         self.updates += 1;
-        let mut tables = self.own.write().unwrap_or_else(PoisonError::into_inner);
-        if tables.get_mut(&block).is_some_and(|table| !keeps_table(table)) {
-            tables.remove(&block);
-        }
+        self.own.write().unwrap_or_else(PoisonError::into_inner).get_mut(&block).map(change);
     }
 }
 
@@ -84,7 +110,7 @@ impl Ir {
     #[inline]
     pub(crate) fn index_symbol(&mut self, op: Op) {
         if let Some((block, name)) = self.placed_symbol(op) {
-            self.symbols.update(block, |table| table.symbols.insert(name, op.index).is_none());
+            self.symbols.update(block, |table| table.insert(name, op.index));
         }
     }
 
@@ -92,7 +118,7 @@ impl Ir {
     #[inline]
     pub(crate) fn unindex_symbol(&mut self, op: Op) {
         if let Some((block, name)) = self.placed_symbol(op) {
-            self.symbols.update(block, |table| table.symbols.remove(&name).is_some() && !table.has_duplicates);
+            self.symbols.update(block, |table| table.remove(name, op.index));
         }
     }
 }
@@ -102,16 +128,14 @@ impl Block {
     pub fn find_symbol(self, ir: &Ir, name: Name) -> Option<Op> {
         let is_frozen = self.checked(ir) < ir.storage.blocks.floor();
         let tables = ir.symbols.base.as_ref().filter(|_| is_frozen).unwrap_or(&ir.symbols.own);
-        let find = |table: &Table| table.symbols.get(&name).map(|&index| Op::at(ir, index));
         if let Some(table) = tables.read().unwrap_or_else(PoisonError::into_inner).get(&self.index) {
-            return find(table);
+            return table.find(ir, name);
         }
         let mut table = Table::default();
-        for op in self.ops(ir).rev() {
-            table.has_duplicates |=
-                op.symbol_name(ir).is_some_and(|name| table.symbols.insert(name, op.index).is_some());
+        for (name, op) in self.ops(ir).filter_map(|op| Some((op.symbol_name(ir)?, op))) {
+            table.insert(name, op.index);
         }
-        find(tables.write().unwrap_or_else(PoisonError::into_inner).entry(self.index).or_insert(table))
+        tables.write().unwrap_or_else(PoisonError::into_inner).entry(self.index).or_insert(table).find(ir, name)
     }
 }
 

@@ -49,7 +49,7 @@ impl Settings {
         self.samples
     }
 
-    /// With another [`samples`](Self::samples).
+    /// With another number of [`samples`](Self::samples).
     pub fn with_samples(self, samples: usize) -> Self {
         Self { samples, ..self }
     }
@@ -59,7 +59,7 @@ impl Settings {
         self.exhaustive_bits
     }
 
-    /// With another [`exhaustive_bits`](Self::exhaustive_bits).
+    /// With another number of [`exhaustive_bits`](Self::exhaustive_bits).
     pub fn with_exhaustive_bits(self, exhaustive_bits: u32) -> Self {
         Self { exhaustive_bits, ..self }
     }
@@ -79,7 +79,7 @@ impl Settings {
         self.max_steps
     }
 
-    /// With another [`max_steps`](Self::max_steps).
+    /// With another number of [`max_steps`](Self::max_steps).
     pub fn with_max_steps(self, max_steps: u64) -> Self {
         Self { max_steps, ..self }
     }

@@ -84,19 +84,17 @@ fn reduce(rw: &mut Rewriter, [numerator, denominator]: Parts) -> Parts {
 /// `-1/3`, or `2` for `2/1`.
 fn lower_print(op: Op, operands: &Operands, rw: &mut Converter) -> Converted {
     let [numerator, denominator] = parts(operands, 0);
-    print_inline(rw, Some(numerator));
+    print_inline(rw, numerator);
     let one = arith::constant_int(rw, Type::i64(), 1);
     let is_proper = arith::CmpI::create(rw, denominator, one, CmpIPredicate::Ne).result(rw);
     scf::If::build_then(rw, is_proper, |rw| {
-        print_inline(rw, None).set_string_literal(rw, Some("/"));
-        print_inline(rw, Some(denominator));
+        vector::Print::create(rw, None).set_string_literal(rw, Some("/"));
+        print_inline(rw, denominator);
     });
     vector::Print::create(rw, None);
     Ok(rw.erase(op))
 }
 
-fn print_inline(rw: &mut Rewriter, value: Option<Value>) -> vector::Print {
-    let print = vector::Print::create(rw, value);
-    print.set_punctuation(rw, PrintPunctuation::NoPunctuation);
-    print
+fn print_inline(rw: &mut Rewriter, value: Value) {
+    vector::Print::create(rw, Some(value)).set_punctuation(rw, PrintPunctuation::NoPunctuation);
 }

@@ -98,7 +98,7 @@ impl AttrPrinter<'_> {
     /// Prints `@name`.
     pub fn symbol_name(&mut self, name: &str) {
         self.text("@");
-        if name.is_empty() { self.text("<<INVALID EMPTY SYMBOL>>") } else { self.keyword_or_string(name) }
+        self.keyword_or_string(name);
     }
 
     /// Prints two upper-case hex digits for each byte, streaming them if there is a sink.

@@ -9,9 +9,14 @@ mod debugging;
 mod differential;
 mod examples;
 mod files;
+mod formats;
 mod import;
 mod interpreter;
 mod language_server;
+#[cfg(target_os = "linux")]
+mod limits;
+#[cfg(feature = "jit")]
+mod listings;
 #[cfg(unix)]
 mod llvm;
 mod loop_passes;
@@ -25,3 +30,19 @@ mod shared_libraries;
 mod streams;
 mod tutorial;
 mod vector_passes;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A path in the checkout.
+fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// What `terrace` prints in `folder`, for arguments with spaces between them. It must succeed.
+fn printed_by(folder: &str, line: &str) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_terrace"));
+    let output = command.args(line.split_whitespace()).current_dir(in_checkout(folder)).output().unwrap();
+    assert!(output.status.success(), "terrace {line}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}

@@ -57,8 +57,8 @@ impl Page {
     }
 
     fn prose(&mut self, summary: &Option<Text>, description: &Option<Text>) {
-        summary.iter().for_each(|summary| self.paragraph(escape(&summary.text, "\\*_[]#<")));
-        description.iter().for_each(|description| self.paragraph(escape(&description.text, "<")));
+        summary.iter().for_each(|summary| self.paragraph(as_text(&summary.text)));
+        description.iter().for_each(|description| self.paragraph(without_html(&description.text)));
     }
 
     fn block(&mut self, language: &str, text: &str) {
@@ -139,14 +139,34 @@ fn list(items: &[Expr]) -> String {
     if spelt.is_empty() { last } else { format!("{} and {last}", spelt.join(", ")) }
 }
 
-/// `text` with each of `special` escaped outside inline code.
-fn escape(text: &str, special: &str) -> String {
-    let (parts, mut escaped) = (text.split('`').collect::<Vec<_>>(), Vec::new());
-    for (index, part) in parts.iter().enumerate() {
-        let is_code = index % 2 == 1 && index + 1 < parts.len() && !part.is_empty() && !part.contains('\n');
-        let spelt =
-            |character: char| (!is_code && special.contains(character)).then_some('\\').into_iter().chain([character]);
-        escaped.push(part.chars().flat_map(spelt).collect::<String>());
+/// `text` with its inline code as it is, and `plain` applied to the rest.
+fn outside_code(text: &str, plain: fn(&str) -> String) -> String {
+    let (mut spelt, mut rest) = (String::new(), text);
+    while let Some((before, tail)) = rest.split_once('`') {
+        let is_code = |&(inside, after): &(&str, &str)| {
+            !inside.is_empty() && !inside.contains('\n') && !after.starts_with('`') && !before.ends_with('\\')
+        };
+        if let Some((inside, after)) = tail.split_once('`').filter(is_code) {
+            spelt += &format!("{}`{inside}`", plain(before));
+            rest = after;
+        } else {
+            let after = tail.trim_start_matches('`');
+            spelt += &plain(&rest[..rest.len() - after.len()]);
+            rest = after;
+        }
     }
-    escaped.join("`")
+    spelt + &plain(rest)
+}
+
+/// A summary is one line of text, in which only inline code is markup.
+fn as_text(summary: &str) -> String {
+    outside_code(summary.replace(['\n', '\r'], " ").trim(), |plain| {
+        let spelt = |character| "\\`*_[]#<&".contains(character).then_some('\\').into_iter().chain([character]);
+        plain.chars().flat_map(spelt).collect()
+    })
+}
+
+/// A description is Markdown, whose tags are shown as text.
+fn without_html(description: &str) -> String {
+    outside_code(description, |plain| plain.replace('<', "&lt;"))
 }

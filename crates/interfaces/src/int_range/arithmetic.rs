@@ -13,7 +13,7 @@ pub struct NoWrap {
 }
 
 impl NoWrap {
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     pub const fn new(signed: bool, unsigned: bool) -> Self {
         Self { signed, unsigned }
     }

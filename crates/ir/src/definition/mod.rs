@@ -19,7 +19,7 @@ pub struct Docs {
 }
 
 impl Docs {
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     #[doc(hidden)]
     pub const fn new(summary: String, description: String, examples: Vec<String>) -> Self {
         Self { summary, description, examples }

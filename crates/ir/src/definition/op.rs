@@ -51,7 +51,7 @@ pub struct PropertyDef {
 }
 
 impl PropertyDef {
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     #[doc(hidden)]
     pub const fn new(name: Name, presence: Presence, default: Option<Attribute>) -> Self {
         Self { name, presence, default }
@@ -348,7 +348,7 @@ impl Group {
         start.min(total)..(start + len).min(total)
     }
 
-    /// Makes one of its parts.
+    /// The accessors below say what each argument means.
     #[doc(hidden)]
     pub const fn new(name: Name, arity: Arity) -> Self {
         Self { name, arity }

@@ -123,6 +123,16 @@ impl OpState {
         }
     }
 
+    /// Adds operands to the last group.
+    pub fn append_operands(&mut self, operands: &[Value]) {
+        self.operands.extend_from_slice(operands);
+        let sizes = self.def.operand_segments_slot().and_then(|slot| self.properties[slot]?.as_i32_array());
+        if let Some((last, others)) = sizes.and_then(<[i32]>::split_last) {
+            let others = others.iter().map(|&size| size as usize);
+            self.set_operand_segments(&others.chain([*last as usize + operands.len()]).collect::<List<_>>());
+        }
+    }
+
     /// Sets all result types, from one list for each group of the definition.
     pub fn set_result_groups(&mut self, groups: &[&[Type]]) {
         self.result_types.clear();

@@ -130,3 +130,20 @@ fn the_insertion_point_outlives_its_op() {
     op(rw, "new", &[]);
     assert_eq!(outline(rw, root), "a()[] new()[] c()[]");
 }
+
+#[test]
+fn of_symbols_that_share_a_name_the_first_is_found() {
+    let mut ir = new_ir();
+    let rw = &mut Rewriter::new(&mut ir);
+    let (_, block) = holder(rw);
+    let find = |ir: &terrace_ir::Ir| block.find_symbol(ir, "twin".into());
+    assert_eq!(find(rw), None);
+    let twins = [(); 4].map(|()| op(rw, "t.symbol", &[]));
+    for position in [1, 0, 3, 2] {
+        rw.set_attribute(twins[position], "sym_name", terrace_ir::Attribute::string("twin"));
+    }
+    for (erased, first) in [(2, Some(0)), (0, Some(1)), (1, Some(3)), (3, None)] {
+        rw.erase(twins[erased]);
+        assert_eq!(find(rw), first.map(|position: usize| twins[position]));
+    }
+}

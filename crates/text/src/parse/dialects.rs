@@ -159,6 +159,9 @@ impl<'a> AttrParser<'a> {
         let (source, position, name_end) = (self.lexer.source(), self.position(), self.lexer.end());
         let end = if self.lexer.following_byte() == b'<' { balanced_end(source, name_end) } else { Ok(name_end) };
         let end = end.map_err(|complaint| self.error(complaint))?;
+        if source[name_end..end].contains(&0) {
+            return Err(self.error("the brackets after this name hold a NUL character"));
+        }
         let text = match after_dot {
             Some(rest) => &source[name_end - rest.len()..end],
             None => &source[name_end + 1..end - 1],

@@ -50,7 +50,7 @@ impl PrintOptions {
         self.local_scope
     }
 
-    /// With another [`local_scope`](Self::local_scope).
+    /// With [`local_scope`](Self::local_scope) on or off.
     pub fn with_local_scope(self, local_scope: bool) -> Self {
         Self { local_scope, ..self }
     }
@@ -65,7 +65,7 @@ impl PrintOptions {
         self.skip_regions
     }
 
-    /// With another [`skip_regions`](Self::skip_regions).
+    /// With [`skip_regions`](Self::skip_regions) on or off.
     pub fn with_skip_regions(self, skip_regions: bool) -> Self {
         Self { skip_regions, ..self }
     }

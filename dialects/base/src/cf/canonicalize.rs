@@ -52,19 +52,28 @@ fn past_one_block(ir: &Ir, edge: &Edge) -> Option<Edge> {
     Some(Edge { target: branch.dest(ir), operands: branch.iter_operands(ir).map(passed).collect() })
 }
 
-/// Where `edge` leads after one or more such blocks. `None` too if they go round in a circle.
-fn past_empty_block(ir: &Ir, edge: &Edge) -> Option<Edge> {
-    let (mut furthest, mut seen) = (past_one_block(ir, edge)?, FxHashSet::default());
-    while let Some(further) = past_one_block(ir, &furthest) {
+/// Where `edge` leads after one or more such blocks. `None` too if they go round in a circle. The blocks on the way
+/// then branch there at once, so that the other edges into a long chain need not follow all of it.
+fn past_empty_block(rw: &mut Rewriter, edge: &Edge) -> Option<Edge> {
+    let (mut furthest, mut passed, mut seen) = (past_one_block(rw, edge)?, vec![edge.target], FxHashSet::default());
+    while let Some(further) = past_one_block(rw, &furthest) {
         seen.insert(furthest.target).then_some(())?;
-        furthest = further;
+        passed.push(std::mem::replace(&mut furthest, further).target);
+    }
+    for block in passed.into_iter().rev().skip(1) {
+        if let Some(branch) = block.first_op(rw).and_then(|op| op.cast::<Branch>(rw))
+            && let Some(shortcut) = past_one_block(rw, &branch.edge(rw))
+        {
+            rw.set_successor(branch, 0, shortcut.target);
+            rw.set_operands(branch, &shortcut.operands);
+        }
     }
     Some(furthest)
 }
 
 /// Takes each of `edges` past an empty block. `None` if none leads to one.
-fn skip_empty_blocks<'a>(ir: &Ir, edges: impl IntoIterator<Item = &'a mut Edge>) -> Option<()> {
-    let skipped = edges.into_iter().filter_map(|edge| past_empty_block(ir, edge).map(|further| *edge = further));
+fn skip_empty_blocks<'a>(rw: &mut Rewriter, edges: impl IntoIterator<Item = &'a mut Edge>) -> Option<()> {
+    let skipped = edges.into_iter().filter_map(|edge| past_empty_block(rw, edge).map(|further| *edge = further));
     (skipped.count() > 0).then_some(())
 }
 
@@ -88,7 +97,8 @@ fn merge_with_only_successor(op: Branch, rw: &mut Rewriter) -> Option<Rewritten>
 
 /// br ^a, where ^a: br ^b => br ^b
 fn branch_past_empty_block(op: Branch, rw: &mut Rewriter) -> Option<Rewritten> {
-    let edge = past_empty_block(rw, &op.edge(rw))?;
+    let edge = op.edge(rw);
+    let edge = past_empty_block(rw, &edge)?;
     replace_with_branch(rw, op, &edge)
 }
 

@@ -7,6 +7,9 @@ use terrace_irdl::Natives;
 use super::semantics::{Inputs, Kernel, Semantics};
 use crate::ub;
 
+/// On wider integers, one power or division could take minutes.
+const WIDEST_FOLDED: u32 = 1 << 14;
+
 /// An op that is being folded, and the constant that each operand is known to be.
 #[derive(Clone, Copy)]
 pub(crate) struct Folding<'a> {
@@ -154,7 +157,7 @@ impl<R: IntoFolded> Fold for Folder<R> {
         {
             return Some(List::from_elem(Folded::Constant(poison), self.kernels.len()));
         }
-        if constants.iter().any(Option::is_none) {
+        if constants.iter().any(|constant| constant.is_none_or(is_too_wide)) {
             return None;
         }
         let results = self.kernels.iter().zip(op.iter_results(ir));
@@ -162,6 +165,10 @@ impl<R: IntoFolded> Fold for Folder<R> {
             .map(|(&kernel, result)| compute(folding, kernel, self.admits, result.ty(ir)).map(Folded::Constant))
             .collect()
     }
+}
+
+fn is_too_wide(constant: Attribute) -> bool {
+    constant.ty().and_then(|ty| ty.element_or_self().int_width()).is_some_and(|width| width > WIDEST_FOLDED)
 }
 
 /// Runs `kernel` on each element of the constants. Flags are ignored: any value refines the poison that they might give.

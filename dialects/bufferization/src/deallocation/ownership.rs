@@ -124,9 +124,8 @@ fn thread_flags(rw: &mut Rewriter, op: Op) -> List<Owned> {
     rw.focus(op);
     let mut state = OpState::like(rw, op);
     let (count, passed_out) = (op.result_count(rw), buffers(rw, op.results(rw)).len());
-    for _ in buffers(rw, op.operands(rw)) {
-        state.operands_mut().push(flag(rw, false));
-    }
+    let flags: List<Value> = buffers(rw, op.operands(rw)).iter().map(|_| flag(rw, false)).collect();
+    state.append_operands(&flags);
     state.result_types_mut().extend(std::iter::repeat_n(Type::int(1), passed_out));
     let new = rebuild_op(rw, op, state);
     let results = new.results(rw);

@@ -151,7 +151,7 @@ fn convert_call(rw: &mut Rewriter, call: Op, parameters: &[Option<Type>]) {
         cast_to(rw, buffer, ty)
     };
     let buffers: Vec<Option<Value>> = parameters.iter().map(|ty| ty.map(&mut allocate)).collect();
-    state.operands_mut().extend(buffers.iter().flatten().copied());
+    state.append_operands(&buffers.iter().flatten().copied().collect::<Vec<_>>());
     state.set_result_types(kept(call.result_types(rw), parameters));
     let new = rw.create(&state);
     for side in [Side::Arguments, Side::Results] {

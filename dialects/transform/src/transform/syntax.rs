@@ -93,7 +93,7 @@ impl Directive for Positions {
             let is_inverted = parser.eat_keyword("except");
             arguments[1].set_attribute(is_inverted.then(Attribute::unit));
             let delimiter = if is_inverted { Delimiter::Paren } else { Delimiter::None };
-            positions = parser.collect_list(delimiter, |parser| parser.parse_integer_or_dynamic())?;
+            positions = parser.collect_list(delimiter, |parser| parser.parse_integer::<i64>())?;
         }
         arguments[0].set_attribute(Attribute::i64_array(&positions));
         Ok(())
@@ -105,7 +105,7 @@ impl Directive for Positions {
         }
         let (open, close) = if arguments[1].attribute().is_some() { ("except(", ")") } else { ("", "") };
         printer.text(open);
-        print_index_list(printer, &[], numbers(&arguments[0]));
+        printer.comma_separated(numbers(&arguments[0]), |printer, &position| printer.int(position));
         printer.text(close);
     }
 }

@@ -92,6 +92,8 @@ fn matrix_product(product: &Product) -> Option<(usize, [usize; 2])> {
 fn as_outer_products(rw: &mut Rewriter, product: &Product, mask: Option<Value>) -> Option<Value> {
     let (reduction, factors) = matrix_product(product)?;
     let (count, acc) = (piece_count(&[product.extent(rw, reduction)])?, product.operands[2]);
+    // An outer product cannot have scalable rows beside fixed columns.
+    (acc.ty(rw).scalable_dims() != [true, false]).then_some(())?;
     let factors = factors.map(|factor| {
         let order = to_front(product.position(factor, reduction).unwrap_or(0), product.loops[factor].len());
         transpose(rw, product.operands[factor], &order)

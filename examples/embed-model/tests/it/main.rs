@@ -35,5 +35,5 @@ fn text_and_a_compiled_file_classify_alike() {
 #[test]
 fn a_line_of_the_wrong_length_is_an_error() {
     let text = classify(MODEL, "1 2 3\n");
-    assert!(text.contains("shape [2]") && !text.contains("class"), "{text}");
+    assert!(text.contains("'2xf32' takes 8 bytes") && !text.contains("class"), "{text}");
 }

@@ -82,7 +82,7 @@ fn convert_int_directly<ToFloat: TypedOp>(op: TruncF, rw: &mut Rewriter) -> Opti
     let x = unary_operand::<ToFloat>(rw, op.in_(rw))?;
     let format = |value: Value| value.ty(rw).element_or_self().float_format();
     let (wide, narrow) = (format(op.in_(rw))?, format(op.out(rw))?);
-    let magnitude_bits = element_width(rw, x) - u32::from(ToFloat::NAME == SIToFP::NAME);
+    let magnitude_bits = element_width(rw, x).saturating_sub(u32::from(ToFloat::NAME == SIToFP::NAME));
     let bits_that_matter = magnitude_bits.min(narrow.max_exponent() as u32 + 1);
     let is_exact = bits_that_matter <= wide.precision() && narrow.fits_in(wide) && narrow.has_sign();
     (is_exact && op.roundingmode(rw).is_none()).then(|| replace_with_conversion::<ToFloat>(rw, *op, x))

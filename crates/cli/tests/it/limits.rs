@@ -1,0 +1,57 @@
+//! Past each limit of docs/limits.md there is a clear message, within 2 GB of memory.
+
+use std::process::Command;
+
+const DEEP: usize = 100_000;
+
+/// Runs `terrace` on `text`, and expects a located message with `words`.
+fn check(name: &str, arguments: &str, text: &str, words: &str) {
+    let (folder, file) = (env!("CARGO_TARGET_TMPDIR"), format!("limit-{name}.mlir"));
+    std::fs::write(format!("{folder}/{file}"), text).unwrap();
+    let script = format!("ulimit -v 2000000; exec \"$0\" {arguments} {file} --threads 2 >/dev/null");
+    let output = Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_terrace")]).current_dir(folder).output();
+    let (status, message) = output.map(|output| (output.status, String::from_utf8(output.stderr).unwrap())).unwrap();
+    assert!(message.starts_with(&file) && message.contains(words), "{name}: {message}");
+    assert_eq!(status.code(), Some(message.contains("error: ").into()), "{name}");
+}
+
+fn attribute(value: &str) -> String {
+    format!("module attributes {{a.b = {value}}} {{}}")
+}
+
+fn main_of(body: &str) -> String {
+    format!("func.func @main() {{\n{body}\nreturn\n}}")
+}
+
+#[test]
+fn nesting() {
+    check("regions", "opt", &"module {".repeat(DEEP), "limit of 1024 levels");
+    for (name, value) in [
+        ("arrays", "[".repeat(DEEP)),
+        ("types", "tuple<".repeat(DEEP)),
+        ("locations", format!("loc({}", "callsite(".repeat(DEEP))),
+        ("affine", format!("affine_map<(d)[s] -> (d{})>", " floordiv s".repeat(DEEP))),
+    ] {
+        check(name, "opt", &attribute(&value), "limit of 512 levels");
+    }
+}
+
+#[test]
+fn sizes() {
+    let doublings: String = (0..60).map(|n| format!("#a{} = [#a{n}, #a{n}]\n", n + 1)).collect();
+    check("aliases", "opt", &format!("#a0 = 1\n{doublings}{}", attribute("#a60")), "limit of 64 MiB");
+    check("width", "opt", &attribute("i16777216"), "at most 16777215 bits");
+    check("buffer", "run --interpret", &main_of("%0 = memref.alloc() : memref<100000x100000xf32>"), "cannot allocate");
+}
+
+#[test]
+fn growth() {
+    let counting = main_of("affine.for %i = 0 to 1000000000 { vector.print %i : index }");
+    check("unroll", "opt --affine-loop-unroll=unroll-factor=-1", &counting, "more than 1048576 ops");
+    let twice = |n| {
+        format!("func.func private @f{}() {{\ncall @f{n}() : () -> ()\ncall @f{n}() : () -> ()\nreturn\n}}\n", n + 1)
+    };
+    let calls: String = (0..60).map(twice).collect();
+    let program = format!("func.func private @f0()\n{calls}{}", main_of("call @f60() : () -> ()"));
+    check("inline", "opt --inline", &program, "would grow too large");
+}
