@@ -48,7 +48,7 @@ impl CompileOptions {
     }
 
     /// The vector instructions of kernels. The default is the widest that the machine has.
-    pub fn with_instructions(self, instructions: impl Into<Option<InstructionSet>>) -> Self {
+    pub fn with_instruction_set(self, instructions: impl Into<Option<InstructionSet>>) -> Self {
         Self { instructions: instructions.into(), ..self }
     }
 

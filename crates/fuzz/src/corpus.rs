@@ -41,7 +41,7 @@ impl Corpus {
         let dialects = subject.context.dialect_names().into_iter().filter_map(|name| subject.context.dialect(name));
         let examples = dialects.flat_map(|dialect| dialect.ops()).flat_map(|op| op.docs().examples());
         corpus.programs.extend(examples.cloned());
-        corpus.dialects.push(include_str!("../../../tests/files/irdl/geo.irdl").into());
+        corpus.dialects.push("irdl.Dialect d { irdl.Operation o { irdl.Results (r: i1) } }".into());
         corpus.arrays.extend([&[][..], &[0], &[3], &[2, 3, 4]].into_iter().filter_map(array_of_shape));
         Ok(corpus)
     }

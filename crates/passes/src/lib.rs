@@ -21,3 +21,6 @@ pub use review::{AttributePolicy, provenance};
 pub use rewrite::*;
 pub use terrace_ir::did_you_mean;
 pub use transforms::*;
+
+/// The trait of an op, such as `vector.contract`, that may combine floats in any order, so that a pass may round otherwise.
+pub const COMBINES_IN_ANY_ORDER: &str = "CombinesInAnyOrder";

@@ -3,14 +3,13 @@
 use terrace_interfaces::Scalar;
 use terrace_interpreter::{Failure, FailureKind, Layout};
 use terrace_ir::{ApFloat, Ir, Op};
+use terrace_passes::COMBINES_IN_ANY_ORDER;
 
 use crate::inputs::{Contents, spell_scalar};
 use crate::observe::{Observation, Place};
 
 /// The tolerance for a function whose ops may be reordered or approximated.
 const LOOSE_TOLERANCE: f64 = 1e-3;
-/// The ops that are defined to combine floats in any order.
-const UNORDERED: &[&str] = &["vector.contract", "vector.multi_reduction", "scf.reduce"];
 
 /// How far floats may differ.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +27,7 @@ impl Slack {
             let has = |flag: &str| flags.split(['<', ',', '>']).any(|word| word == flag || word == "fast");
             let is_on_floats = || op.operand_types(ir).iter().any(|ty| ty.element_or_self().is_float());
             if ["reassoc", "contract", "arcp", "afn"].into_iter().any(has)
-                || (UNORDERED.contains(&op.name(ir).as_str()) && is_on_floats())
+                || (op.def(ir).has_trait_named(COMBINES_IN_ANY_ORDER) && is_on_floats())
             {
                 slack.tolerance = slack.tolerance.max(LOOSE_TOLERANCE);
             }

@@ -4,6 +4,7 @@
 
 pub mod affine;
 pub mod assume;
+pub mod jam;
 pub mod memref;
 pub mod probes;
 pub mod scf;

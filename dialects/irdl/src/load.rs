@@ -37,17 +37,6 @@ impl<'a> IrdlFile<'a> {
         if is_concise(self.text) { self.lowered(ir, &parse_dialects(self.name, self.text)?) } else { self.parsed(ir) }
     }
 
-    /// The definitions in the concise language's terms, as they are written.
-    #[doc(hidden)]
-    pub fn to_syntax(self, context: &Context) -> Result<Vec<Dialect>> {
-        if is_concise(self.text) {
-            return parse_dialects(self.name, self.text);
-        }
-        let mut ir = scratch(context);
-        let module = self.with_optimization(false).parsed(&mut ir)?;
-        raise_all(&ir, module)
-    }
-
     /// Adds the dialects to `context`, and returns them. If one fails to load, none is added.
     pub fn load(self, context: &mut Context, natives: Natives) -> Result<Vec<&'static DialectDef>> {
         let mut ir = scratch(context);

@@ -76,13 +76,6 @@ impl<'a> AttrPrinter<'a> {
         Self { options, ..Self::default() }
     }
 
-    /// Appends to `buffer` instead.
-    #[must_use]
-    #[doc(hidden)]
-    pub fn with_buffer(self, buffer: Vec<u8>) -> Self {
-        Self { buffer, ..self }
-    }
-
     /// Asks `hooks` for aliases, and tells it what is printed.
     #[must_use]
     #[doc(hidden)]

@@ -84,8 +84,8 @@ impl Options {
             self.input_types(&declared, entry.parent_op(&ir).is_some_and(|own| has_symbolic_sizes(&ir, own)))?;
         specialize(&mut ir, entry, &given).map_err(report)?;
         let options = CompileOptions::default().with_unchecked(self.unchecked).with_threads(self.input.threads());
-        let options =
-            options.with_instructions(self.instructions.as_deref().map(str::parse).transpose().map_err(Stop::Error)?);
+        let options = options
+            .with_instruction_set(self.instructions.as_deref().map(str::parse).transpose().map_err(Stop::Error)?);
         let Some(name) = c_name else {
             let file =
                 Progress::during("compiling", || ModelFile::compile(&mut ir, entry, &options)).map_err(report)?;

@@ -129,11 +129,12 @@ impl Model {
     /// If the code is from another release or needs another processor, the program is compiled again with the dialects
     /// of `context`, and `recompiling` is first told why.
     pub fn load(
-        path: &Path,
+        path: impl AsRef<Path>,
         context: impl Into<Arc<Context>>,
         options: &CompileOptions,
         recompiling: impl FnOnce(&str),
     ) -> Result<Self, Diagnostic> {
+        let path = path.as_ref();
         let (name, context) = (path.display().to_string(), context.into());
         let refusal = |reason: &str| Diagnostic::error(Location::unknown(), format!("cannot load '{name}': {reason}"));
         let mapped = File::open(path).and_then(|file| Ok((Blob::shared(Arc::new(MappedFile::new(&file)?)), file)));

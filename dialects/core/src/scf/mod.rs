@@ -30,6 +30,7 @@ include!(concat!(env!("OUT_DIR"), "/scf.rs"));
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT, &cf::DIALECT, &ub::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
+    natives.marker_trait(terrace_passes::COMBINES_IN_ANY_ORDER);
     interpret::bind(natives);
     syntax::bind(natives);
     verify::bind(natives);

@@ -39,11 +39,6 @@ impl ContractionDims {
         Some(Self::with_iterators(maps, &op.iterator_types(ir)))
     }
 
-    /// The roles under the maps of two inputs and an output, if the last is a projected permutation.
-    pub fn from_maps(maps: [AffineMap; 3]) -> Option<Self> {
-        maps[2].is_projected_permutation(false).then(|| Self::with_iterators(maps, &iterators_for(maps[2])))
-    }
-
     fn with_iterators(maps: [AffineMap; 3], kinds: &[IteratorType]) -> Self {
         let mut dims = Self::default();
         for (counter, kind) in kinds.iter().enumerate() {

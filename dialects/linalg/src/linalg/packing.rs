@@ -6,7 +6,7 @@ use terrace_dialects_core::{affine, shaped, tensor};
 use terrace_interfaces::Folded;
 use terrace_ir::{AffineExpr, Attribute, DYNAMIC, Ir, List, Op, OpState, Rewriter, TypedOp, Value};
 
-use super::permutation::{inverse, is_identity, numbers, pick, positions};
+use super::permutation::{inverse, numbers, pick, positions};
 use super::{Pack, UnPack};
 
 /// Which dimensions of a plain tensor are cut into tiles of which sizes, and the order of the outer dimensions.
@@ -47,11 +47,6 @@ impl Packing {
     /// For each outer dimension of the packed form of a tensor of `rank`, the plain dimension that it stands for.
     pub fn outer_order(&self, rank: usize) -> List<usize> {
         if self.outer_order.is_empty() { (0..rank).collect() } else { self.outer_order.clone() }
-    }
-
-    /// Whether the outer dimensions keep their order.
-    pub fn keeps_outer_order(&self) -> bool {
-        is_identity(&self.outer_order)
     }
 
     /// Of one item for each dimension of the packed form, those of the outer dimensions, in the plain order.

@@ -36,6 +36,7 @@ pub const POISON_INDEX: i64 = -1;
 pub static DIALECT: StaticDialect = StaticDialect::new(SOURCE, &[&arith::DIALECT], bind);
 
 fn bind(natives: &mut Natives) {
+    natives.marker_trait(terrace_passes::COMBINES_IN_ANY_ORDER);
     bounds::bind(natives);
     build::bind(natives);
     fold::bind(natives);

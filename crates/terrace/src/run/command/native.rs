@@ -16,7 +16,7 @@ impl RunOptions {
     fn compile_options(&self) -> Result<CompileOptions, Stop> {
         let instructions = self.instructions.as_deref().map(str::parse).transpose().map_err(Stop::Error)?;
         let options = CompileOptions::default().with_unchecked(self.unchecked).with_threads(self.input.threads());
-        Ok(options.with_shared_libraries(self.shared_libraries.clone()).with_instructions(instructions))
+        Ok(options.with_shared_libraries(self.shared_libraries.clone()).with_instruction_set(instructions))
     }
 
     /// Reading the program took the time `reading`.

@@ -89,7 +89,7 @@ fn run(text: &str, inputs: &[&[f32]], instructions: InstructionSet) -> Vec<f32> 
         };
         Tensor::filled(NumberKind::Float(FloatFormat::F32), &[numbers.len() as i64], fill).unwrap()
     };
-    let mut model = compile(text, "", &CompileOptions::default().with_instructions(instructions));
+    let mut model = compile(text, "", &CompileOptions::default().with_instruction_set(instructions));
     let results = model.call(&inputs.iter().map(tensor).collect::<Vec<_>>()).unwrap();
     results[0].bytes().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
 }

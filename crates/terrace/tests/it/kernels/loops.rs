@@ -79,7 +79,7 @@ fn raised_loops_give_the_same_bits() {
         let (ir, module) = load(&text);
         let expected = interpret(&ir, module, &inputs);
         for instructions in InstructionSet::available() {
-            let results = compile(&text, PASSES, &CompileOptions::default().with_instructions(instructions))
+            let results = compile(&text, PASSES, &CompileOptions::default().with_instruction_set(instructions))
                 .call(&inputs)
                 .unwrap();
             assert!(

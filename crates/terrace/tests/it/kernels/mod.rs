@@ -36,7 +36,7 @@ fn compile(text: &str, passes: &str, options: &CompileOptions) -> Model {
 fn run_kernels(text: &str, inputs: &[Tensor], instructions: InstructionSet) -> Vec<Vec<Scalar>> {
     let [one, three] = [1, 3].map(|threads| {
         let options =
-            CompileOptions::default().with_instructions(instructions).with_threads(NonZeroUsize::new(threads));
+            CompileOptions::default().with_instruction_set(instructions).with_threads(NonZeroUsize::new(threads));
         let mut model = compile(text, &fusion(instructions), &options);
         model.call(inputs).and_then(|_| model.call(inputs)).unwrap_or_else(|error| panic!("{error}\n{text}"))
     });

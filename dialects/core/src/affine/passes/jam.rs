@@ -1,7 +1,6 @@
 //! `--affine-loop-unroll-jam`
 
-use terrace_interfaces::LoopLike;
-use terrace_ir::{Block, InsertionPoint, Ir, List, Mapping, Op, Rewriter, Rewritten, TypedOp, Value};
+use terrace_ir::{Ir, List, Op, Rewriter, Rewritten, TypedOp, Value};
 use terrace_passes::{Options, Pass};
 
 use super::nests::{
@@ -10,7 +9,7 @@ use super::nests::{
 use super::unroll::{split_off_remainder, unrolled_step};
 use crate::affine::For;
 use crate::affine::analysis::{Dependence, Direction, find_conflict};
-use crate::affine::models::ForModel;
+use crate::jam::jam_iterations;
 
 pub(super) fn pass(options: &mut Options) -> impl Pass + use<> {
     let factor = options.get("unroll-jam-factor", 4u32, "How many iterations of the outer loop run together");
@@ -33,10 +32,8 @@ pub fn unroll_and_jam(rw: &mut Rewriter, op: For, factor: u64) -> Option<Rewritt
     }
     let new_step = unrolled_step(rw, op, factor).filter(|_| is_legal(rw, op))?;
     split_off_remainder(rw, op, factor as i64);
-    let count = op.induction_variable(rw);
-    let mut jammer = Jammer { count: (!count.is_unused(rw)).then_some(count), step: op.step(rw), copies: Vec::new() };
-    jammer.copies.resize_with(factor as usize - 1, Mapping::new);
-    jammer.jam(rw, op.body(rw));
+    let (count, step) = (op.induction_variable(rw), op.step(rw));
+    jam_iterations(rw, *op, factor, &|rw, copy| offset_from(count, copy * step).create_apply(rw));
     op.set_step(rw, new_step);
     op.promote_single_iteration(rw).or(Some(Rewritten))
 }
@@ -82,64 +79,4 @@ fn is_reversed(ir: &Ir, outer: For, first: Op, second: Op) -> bool {
             Direction::Forward,
         )]))
     })
-}
-
-/// Repeats each run of ops between loops once for each further iteration.
-struct Jammer {
-    /// The induction variable, if it is used.
-    count: Option<Value>,
-    step: i64,
-    copies: Vec<Mapping>,
-}
-
-impl Jammer {
-    fn jam(&mut self, rw: &mut Rewriter, block: Block) {
-        let ops: Vec<Op> = block.ops_without_terminator(rw).collect();
-        let runs: Vec<&[Op]> = ops.chunk_by(|first, second| !first.is::<For>(rw) && !second.is::<For>(rw)).collect();
-        for run in runs {
-            match run[0].cast::<For>(rw) {
-                Some(inner) if inner.result_count(rw) > 0 => self.jam_carrying(rw, inner),
-                Some(inner) => self.jam(rw, inner.body(rw)),
-                None => rw.at(InsertionPoint::after(rw, run[run.len() - 1]), |rw| self.repeat(rw, run)),
-            }
-        }
-    }
-
-    fn repeat(&mut self, rw: &mut Rewriter, run: &[Op]) {
-        for (copy, mapping) in (1..).zip(&mut self.copies) {
-            if let Some(count) = self.count {
-                mapping.map(count, offset_from(count, copy * self.step).create_apply(rw));
-            }
-            run.iter().for_each(|&op| _ = rw.clone_op(op, mapping));
-        }
-    }
-
-    /// What each copy has in place of `values`, which are used by `user`.
-    fn counterparts(&mut self, rw: &mut Rewriter, user: Op, values: &[Value]) -> Vec<Value> {
-        if self.count.is_some_and(|count| values.contains(&count)) {
-            rw.at(InsertionPoint::Before(user), |rw| self.repeat(rw, &[]));
-        }
-        self.copies.iter().flat_map(|mapping| mapping.values(values)).collect()
-    }
-
-    /// Notes that `values` holds some originals, and then their counterparts in each copy.
-    fn map_counterparts(&mut self, values: &[Value]) {
-        let (originals, counterparts) = values.split_at(values.len() / (self.copies.len() + 1));
-        for (mapping, counterparts) in self.copies.iter_mut().zip(counterparts.chunks(originals.len())) {
-            mapping.map_all(originals, counterparts);
-        }
-    }
-
-    /// An inner loop carries its values once for each copy.
-    fn jam_carrying(&mut self, rw: &mut Rewriter, inner: For) {
-        let (count, inits) = (inner.result_count(rw), self.counterparts(rw, *inner, &inner.inits(rw)));
-        let widened = ForModel.add_carried_values(rw, *inner, &inits, &mut |_, added| added.into());
-        let inner = For::wrap(widened.expect("an affine loop can carry more"));
-        self.map_counterparts(&inner.iter_args(rw));
-        self.map_counterparts(&inner.results(rw));
-        self.jam(rw, inner.body(rw));
-        let yielded = &inner.terminator(rw).operands(rw)[..count];
-        let counterparts = self.counterparts(rw, inner.terminator(rw), yielded);
-        rw.set_operands(inner.terminator(rw), &[yielded, &counterparts].concat());
-    }
 }

@@ -42,7 +42,11 @@ impl BodyForm {
         let (payload, end) = (body.first_op(ir)?, body.last_op(ir)?);
         let is_all = payload.next(ir) == Some(end) && payload.region_count(ir) == 0 && payload.operand_count(ir) > 0;
         let is_yielded = payload.result_count(ir) == 1 && end.operands(ir) == payload.results(ir);
-        (is_all && is_yielded && payload.operands(ir) == self.payload_operands(&body.arguments(ir))).then_some(payload)
+        let name = payload.name(ir);
+        let is_bare = name.starts_with(|first: char| first.is_ascii_alphabetic())
+            && name.chars().all(|character| character.is_ascii_alphanumeric() || "_.$".contains(character));
+        (is_all && is_yielded && is_bare && payload.operands(ir) == self.payload_operands(&body.arguments(ir)))
+            .then_some(payload)
     }
 
     fn emit_payload(self, rw: &mut Rewriter, mut payload: OpState, arguments: &[Value]) -> List<Value> {

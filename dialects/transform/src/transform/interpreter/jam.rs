@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use terrace_dialects_base::arith;
+use terrace_dialects_core::jam::jam_iterations;
 use terrace_dialects_core::memref;
 use terrace_dialects_core::scf::For;
-use terrace_interfaces::{EffectKind, LoopLike, ViewLike, fold_new, own_effects};
-use terrace_ir::{Block, InsertionPoint, Ir, Mapping, Op, Rewriter, Rewritten, Trait, TypedOp, Value};
+use terrace_interfaces::{EffectKind, ViewLike, fold_new, own_effects};
+use terrace_ir::{Ir, Op, Rewriter, Rewritten, Trait, Value};
 
 use super::unroll::known;
 
@@ -61,68 +62,13 @@ pub(super) fn unroll_and_jam(rw: &mut Rewriter, op: For, factor: u64) -> Option<
     (op.result_count(rw) == 0 && count % factor == 0 && can_merge).then_some(())?;
 
     let counter = op.induction_variable(rw);
-    let mut jammer = Jammer { counter: (!counter.is_unused(rw)).then_some(counter), step, copies: Vec::new() };
-    jammer.copies.resize_with(factor as usize - 1, Mapping::new);
-    jammer.jam(rw, op.body(rw));
+    jam_iterations(rw, *op, factor, &|rw, copy| {
+        let offset = arith::constant_int(rw, ty, copy * step);
+        arith::AddI::create(rw, counter, offset).result(rw)
+    });
     let factor = arith::constant_int(rw, ty, factor as i64);
     let stride = arith::MulI::create(rw, op.step(rw), factor);
     let stride = fold_new(rw, stride)[0];
     op.set_step(rw, stride);
     op.promote_single_iteration(rw).or(Some(Rewritten))
-}
-
-/// Repeats each run of ops between loops once for each further iteration.
-struct Jammer {
-    /// The induction variable, if it is used.
-    counter: Option<Value>,
-    step: i64,
-    copies: Vec<Mapping>,
-}
-
-impl Jammer {
-    fn jam(&mut self, rw: &mut Rewriter, block: Block) {
-        let ops: Vec<Op> = block.ops_without_terminator(rw).collect();
-        let runs: Vec<&[Op]> = ops.chunk_by(|first, second| !first.is::<For>(rw) && !second.is::<For>(rw)).collect();
-        for run in runs {
-            match run[0].cast::<For>(rw) {
-                Some(inner) if inner.result_count(rw) > 0 => self.jam_carrying(rw, inner),
-                Some(inner) => self.jam(rw, inner.body(rw)),
-                None => rw.at(InsertionPoint::after(rw, run[run.len() - 1]), |rw| self.repeat(rw, run)),
-            }
-        }
-    }
-
-    fn repeat(&mut self, rw: &mut Rewriter, run: &[Op]) {
-        for (copy, mapping) in (1..).zip(&mut self.copies) {
-            if let Some(counter) = self.counter {
-                let offset = arith::constant_int(rw, counter.ty(rw), copy * self.step);
-                mapping.map(counter, arith::AddI::create(rw, counter, offset).result(rw));
-            }
-            run.iter().for_each(|&op| _ = rw.clone_op(op, mapping));
-        }
-    }
-
-    /// What each copy has in place of `values`, which are used by `user`.
-    fn counterparts(&mut self, rw: &mut Rewriter, user: Op, values: &[Value]) -> Vec<Value> {
-        if self.counter.is_some_and(|counter| values.contains(&counter)) {
-            rw.at(InsertionPoint::Before(user), |rw| self.repeat(rw, &[]));
-        }
-        self.copies.iter().flat_map(|mapping| mapping.values(values)).collect()
-    }
-
-    /// An inner loop carries its values once for each copy.
-    fn jam_carrying(&mut self, rw: &mut Rewriter, inner: For) {
-        let (count, inits) = (inner.result_count(rw), self.counterparts(rw, *inner, &inner.init_args(rw)));
-        let model = inner.interface::<dyn LoopLike>(rw);
-        let wider = model.and_then(|model| model.add_carried_values(rw, *inner, &inits, &mut |_, added| added.into()));
-        let inner = For::wrap(wider.expect("such a loop can carry more"));
-        for values in [inner.iter_args(rw), inner.results(rw)] {
-            let copies = self.copies.iter_mut().zip(values[count..].chunks(count));
-            copies.for_each(|(mapping, counterparts)| mapping.map_all(&values[..count], counterparts));
-        }
-        self.jam(rw, inner.body(rw));
-        let yielded = &inner.terminator(rw).operands(rw)[..count];
-        let counterparts = self.counterparts(rw, inner.terminator(rw), yielded);
-        rw.set_operands(inner.terminator(rw), &[yielded, &counterparts].concat());
-    }
 }

@@ -10,6 +10,7 @@ use super::tracker::{Member, Tracker};
 use crate::transform::NamedSequence;
 
 /// Registers the interpreter. Its scripts can run the passes that `registry` has by now.
+#[doc(hidden)]
 pub fn register_passes(registry: &mut PassRegistry) {
     let passes = Arc::new(registry.clone());
     let build = move |options: &mut Options| Interpreter::new(options, passes.clone());
