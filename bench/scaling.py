@@ -56,7 +56,8 @@ def main() -> None:
                 continue
             count = int(size * options.scale)
             path.write_text("\n".join(shape(count)))
-            times = (f"{job} {measure([options.terrace, *JOBS[job], str(path)], options.limit)}" for job in options.jobs)
+            commands = {job: [options.terrace, *JOBS[job], str(path)] for job in options.jobs}
+            times = (f"{job} {measure(command, options.limit)}" for job, command in commands.items())
             print(f"{shape.__name__} × {count}: {', '.join(times)}", flush=True)
 
 

@@ -138,6 +138,7 @@ def attributes(n: int) -> Lines:
 
 
 # Each with the size that it is tried at.
-SHAPES: list[tuple[Shape, int]] = [(shape, 1_000_000) for shape in (ops, chain, folds, uses, casts)] + [
-    (shape, 100_000) for shape in (functions, calls, blocks, jumps, exits, ladder, loops, arguments, attributes)
+SHAPES: list[tuple[Shape, int]] = [
+    *((shape, 1_000_000) for shape in (ops, chain, folds, uses, casts)),
+    *((shape, 100_000) for shape in (functions, calls, blocks, jumps, exits, ladder, loops, arguments, attributes)),
 ]
