@@ -28,11 +28,16 @@ pub(super) fn register(registry: &mut PassRegistry) {
             patterns.add(named_to_elementwise);
         }
         let from_category = options.get("category-to-generic", false, "The same as named-to-generic");
-        if options.get("named-to-generic", false, "Turn structured ops into linalg.generic") || from_category {
+        let generalizes =
+            options.get("named-to-generic", false, "Turn structured ops into linalg.generic") || from_category;
+        if generalizes {
             patterns.add(generalize::to_generic);
         }
         if options.get("generic-to-named", false, "Turn linalg.generic into named ops") {
             patterns.add(to_named);
+            if generalizes {
+                options.reject("option 'generic-to-named' would undo 'named-to-generic' and 'category-to-generic'");
+            }
         }
         let patterns = FrozenPatterns::new(&patterns);
         move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {

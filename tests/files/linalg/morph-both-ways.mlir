@@ -1,0 +1,1 @@
+// RUN: opt --linalg-morph-ops="named-to-generic generic-to-named"
