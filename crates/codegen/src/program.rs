@@ -22,7 +22,7 @@ use crate::translate::Translator;
 use crate::{CompileOptions, backend};
 
 /// Of the results of an op or the arguments of a block: Cranelift counts those in 16 bits.
-const MAX_LANES_TOGETHER: usize = 1 << 15;
+const MAX_PARTS_TOGETHER: usize = 1 << 15;
 
 pub(crate) type Compiled<T = ()> = Result<T, Diagnostic>;
 
@@ -156,8 +156,8 @@ impl<'ir> Program<'ir> {
         let reason = match types.iter().find(|&&ty| Repr::of(ty).is_none()) {
             Some(&ty) if is_too_long(ty) => format!("'{ty}' has more than {MAX_LANES} lanes"),
             Some(ty) => format!("there is no native code for the type '{ty}'"),
-            None if types.iter().map(|&ty| lane_count(ty)).sum::<usize>() > MAX_LANES_TOGETHER => {
-                format!("its vectors have more than {MAX_LANES_TOGETHER} lanes together")
+            None if parts_of(types).len() > MAX_PARTS_TOGETHER => {
+                format!("its values are more than {MAX_PARTS_TOGETHER} numbers together")
             }
             None => return Ok(()),
         };

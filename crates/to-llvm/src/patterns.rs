@@ -7,9 +7,6 @@ use terrace_passes::{Conversion, Converted, TypeConverter};
 use crate::emitter::Emitter;
 use crate::types;
 
-/// Patterns spell out the lanes of a vector, and its rows.
-const MAX_LANES: u64 = 1 << 20;
-
 /// What the options of the passes choose.
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -74,20 +71,12 @@ impl Patterns {
         let (settings, scope) = (self.settings, self.root);
         let pattern = self.conversion.add_for(root, move |op, operands, rw| {
             let b = &mut Emitter::new(rw, settings, scope, op);
-            for types in [op.operand_types(b), op.result_types(b)] {
-                b.require_types(&types)?;
-                if let Some(huge) = types.into_iter().find(|&ty| is_huge_vector(ty)) {
-                    return Err(format!("'{huge}' has more than {MAX_LANES} lanes").into());
-                }
-            }
+            b.require_types(&op.operand_types(b))?;
+            b.require_types(&op.result_types(b))?;
             convert(op, &operands.all(), b)
         });
         pattern.with_name(name);
     }
-}
-
-fn is_huge_vector(ty: Type) -> bool {
-    ty.is_vector() && ty.element_count().is_none_or(|count| count > MAX_LANES)
 }
 
 type Convert = dyn Fn(Op, &[Value], &mut Emitter) -> Converted + Send + Sync;

@@ -3,9 +3,14 @@
 use terrace_dialects_llvm::llvm::{ArrayType, PtrType, is_compatible, pointer_type, struct_type};
 use terrace_ir::Type;
 
+/// Patterns spell out the lanes of a vector, and its rows.
+const MAX_LANES: u64 = 1 << 20;
+
 /// The LLVM type for `ty`, where `index` is the integer for an index, if there is one.
 pub fn convert(ty: Type, index: Type) -> Option<Type> {
-    if is_compatible(ty) {
+    if ty.is_vector() && ty.element_count().is_none_or(|count| count > MAX_LANES) {
+        None
+    } else if is_compatible(ty) {
         Some(ty)
     } else if ty.is_index() {
         Some(index)

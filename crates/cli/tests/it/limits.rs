@@ -55,3 +55,13 @@ fn growth() {
     let program = format!("func.func private @f0()\n{calls}{}", main_of("call @f60() : () -> ()"));
     check("inline", "opt --inline", &program, "would grow too large");
 }
+
+#[cfg(feature = "jit")]
+#[test]
+fn results_of_native_code() {
+    let (values, types) = (["%x"; 70_000].join(", "), ["i8"; 70_000].join(", "));
+    let many = format!("func.func @many(%x: i8) -> ({types}) {{\nreturn {values} : {types}\n}}\n");
+    let call =
+        format!("%x = arith.constant 1 : i8\n%r:70000 = call @many(%x) : (i8) -> ({types})\nvector.print %r#0 : i8");
+    check("results", "run", &(many + &main_of(&call)), "more than 32768 numbers");
+}
