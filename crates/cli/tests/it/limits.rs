@@ -65,3 +65,20 @@ fn results_of_native_code() {
         format!("%x = arith.constant 1 : i8\n%r:70000 = call @many(%x) : (i8) -> ({types})\nvector.print %r#0 : i8");
     check("results", "run", &(many + &main_of(&call)), "more than 32768 numbers");
 }
+
+#[cfg(feature = "jit")]
+#[test]
+fn a_function_that_is_too_large_to_optimise_still_runs() {
+    let step = |n| {
+        format!(
+            "%v{} = scf.if %c -> i64 {{\n%0 = arith.addi %v{n}, %v0 : i64\nscf.yield %0 : i64\n}} else {{\nscf.yield %v0 : i64\n}}\n",
+            n + 1
+        )
+    };
+    let steps: String = (0..3000).map(step).collect();
+    let text = format!("func.func @main(%v0: i64, %c: i1) -> i64 {{\n{steps}return %v3000 : i64\n}}");
+    let folder = env!("CARGO_TARGET_TMPDIR");
+    std::fs::write(format!("{folder}/many-blocks.mlir"), text).unwrap();
+    let printed = crate::printed_by(folder, "run many-blocks.mlir --input i64=3 --input i1=1");
+    assert_eq!(printed.trim().trim_start_matches("i64="), "9003");
+}
