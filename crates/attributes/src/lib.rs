@@ -33,7 +33,7 @@ pub use dense_array::DenseArray;
 pub use dictionary::Dictionary;
 pub use location::{FileLocations, Location, LocationKind};
 pub use parametric::{ParametricBehavior, ParametricDef};
-pub use print::{AttrPrintOptions, AttrPrinter, PrintHooks};
+pub use print::{AttrPrintOptions, AttrPrinter, PrintHooks, is_bare_identifier};
 pub use resource::Resource;
 pub use role::Role;
 pub use shaped::{DYNAMIC, shapes_compatible};

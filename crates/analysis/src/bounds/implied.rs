@@ -100,7 +100,7 @@ impl Recorder<'_> {
     }
 
     fn describe_counter(&mut self, counter: Value, bounds: LoopBounds, is_unsigned: bool) -> Option<()> {
-        let [lower, upper, step] = [bounds.lower(), bounds.upper(), bounds.step()].map(|bound| self.folded(bound));
+        let [lower, upper, step] = bounds.parts().map(|bound| self.folded(bound));
         let is_plain = if is_unsigned {
             [lower, upper, step].into_iter().all(|bound| self.interval(bound).is_at_least(0))
         } else {

@@ -6,6 +6,8 @@ mod location;
 mod tokens;
 mod types;
 
+pub use tokens::is_bare_identifier;
+
 use std::{fmt, io};
 
 use rustc_hash::FxHashMap;

@@ -94,7 +94,7 @@ impl Counter {
 impl Translator<'_, '_> {
     /// The lower and the upper bound, and the step.
     pub(super) fn bounds(&mut self, bounds: LoopBounds) -> [clif::Value; 3] {
-        [bounds.lower(), bounds.upper(), bounds.step()].map(|bound| match bound {
+        bounds.parts().map(|bound| match bound {
             Folded::Value(value) => self.value(value),
             Folded::Constant(constant) => self.word(constant.as_i64().unwrap_or(0)),
         })

@@ -1,6 +1,6 @@
 //! What the formats of ops and of types and attributes share: literals, spacing, optional groups and clause lists.
 
-use terrace_ir::{AttrPrinter, Diagnostic};
+use terrace_ir::{AttrPrinter, Diagnostic, is_bare_identifier};
 use terrace_text::{AttrParser, Token};
 
 use super::syntax::{Node, NodeKind, Problem};
@@ -129,8 +129,7 @@ impl<C: LeafCompiler> Builder<'_, C> {
         text: &'static str,
         elements: &mut Vec<Element<C::Leaf>>,
     ) -> Result<(), Problem> {
-        let is_keyword = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(&byte));
+        let is_keyword = is_bare_identifier(text);
         let literal = match (text, Token::punctuation(text)) {
             ("\n" | "\\n", _) => {
                 elements.push(Element::Newline);

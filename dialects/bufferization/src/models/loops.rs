@@ -206,11 +206,9 @@ impl Bufferizable for Forall {
     }
 
     fn is_parallel(&self, ir: &Ir, op: Op) -> bool {
-        scf::Forall::wrap(op).bounds(ir).iter().any(|bounds| {
-            match [bounds.lower(), bounds.upper(), bounds.step()].map(|bound| bound.constant_int(ir)) {
-                [Some(lower), Some(upper), Some(step)] => lower.saturating_add(step) < upper,
-                _ => true,
-            }
+        scf::Forall::wrap(op).bounds(ir).iter().any(|bounds| match bounds.parts().map(|bound| bound.constant_int(ir)) {
+            [Some(lower), Some(upper), Some(step)] => lower.saturating_add(step) < upper,
+            _ => true,
         })
     }
 

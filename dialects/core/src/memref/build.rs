@@ -31,7 +31,7 @@ impl SubView {
 impl ReinterpretCast {
     /// Creates a view of the buffer under `source`. `view` has one offset, and its strides count elements.
     pub fn build(rw: &mut Rewriter, source: Value, view: &Slice) -> Self {
-        let [offsets, shape, strides] = [view.offsets(), view.sizes(), view.strides()].map(static_sizes);
+        let [offsets, shape, strides] = view.parts().map(static_sizes);
         Self::build_as(rw, strided_view(source.ty(rw), &shape, &strides, offsets[0]), source, view)
     }
 

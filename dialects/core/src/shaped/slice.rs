@@ -66,7 +66,7 @@ pub fn drop_dims<T: Copy>(entries: &[T], dropped: &[bool]) -> List<T> {
 /// The parts of an op that has the operands `leading` and then `slice`.
 pub(crate) fn slice_state<T: TypedOp>(result_type: Option<Type>, leading: &[Value], slice: &Slice) -> OpState {
     let mut state = OpState::new(T::definition());
-    let lists = [slice.offsets(), slice.sizes(), slice.strides()].map(Folded::split);
+    let lists = slice.parts().map(Folded::split);
     let groups = leading.iter().map(std::slice::from_ref).chain(lists.iter().map(|(_, values)| &values[..]));
     state.set_operand_groups(&groups.collect::<Vec<_>>());
     for ((_, property), (statics, _)) in LISTS.iter().zip(&lists) {
@@ -98,7 +98,7 @@ pub(crate) fn is_in_bounds(slice: &Slice, shape: &[i64]) -> bool {
 
 /// The first dimension that `slice` is known to overrun, and the index that it reaches there.
 fn first_overrun(slice: &Slice, shape: &[i64]) -> Option<(usize, i128)> {
-    let [offsets, sizes, strides] = [slice.offsets(), slice.sizes(), slice.strides()].map(static_sizes);
+    let [offsets, sizes, strides] = slice.parts().map(static_sizes);
     (0..shape.len()).filter(|&at| shape[at] != DYNAMIC && offsets[at] != DYNAMIC).find_map(|at| {
         let is_known = sizes[at] != DYNAMIC && strides[at] != DYNAMIC;
         let extent = if is_known { (i128::from(sizes[at]) - 1) * i128::from(strides[at]) } else { 0 };

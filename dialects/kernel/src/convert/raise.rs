@@ -49,8 +49,7 @@ fn counters(ir: &Ir, op: Op) -> Option<List<Counter>> {
         _ => op.cast::<scf::Parallel>(ir).filter(|op| op.result_count(ir) == 0)?.bounds(ir),
     };
     let counter = |(bounds, value): (&LoopBounds, Value)| {
-        let [first, end, step] = [bounds.lower(), bounds.upper(), bounds.step()]
-            .map(|bound| i32::try_from(bound.constant_int(ir)?).ok().map(i64::from));
+        let [first, end, step] = bounds.parts().map(|bound| i32::try_from(bound.constant_int(ir)?).ok().map(i64::from));
         let (first, end, step) = (first?, end?, step?);
         (first < end && step > 0).then(|| Counter { value, first, step, count: (end - first + step - 1) / step })
     };

@@ -258,7 +258,7 @@ pub fn normalize_forall(rw: &mut Rewriter, forall: scf::Forall) {
         return;
     }
     let (bounds, [lower, upper, step]) = (forall.bounds(rw), [0, 1, 2].map(AffineExpr::symbol));
-    let operands = |bounds: &LoopBounds| [bounds.lower(), bounds.upper(), bounds.step()];
+    let operands = |bounds: &LoopBounds| bounds.parts();
     let counts: List<Folded> = rw.at(InsertionPoint::Before(*forall), |rw| {
         bounds.iter().map(|bounds| affine::folded_expr(rw, (upper - lower).ceil_div(step), &operands(bounds))).collect()
     });

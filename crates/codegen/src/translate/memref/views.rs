@@ -76,7 +76,7 @@ fn has_layout_of(t: &mut Translator, memref: &MemRef, ty: Type) -> clif::Value {
 /// The offsets, sizes and strides of `op`.
 fn slice(t: &mut Translator, op: Op) -> [Parts; 3] {
     let slice = slice_of(t.ir, op);
-    [slice.offsets(), slice.sizes(), slice.strides()].map(|list| {
+    slice.parts().map(|list| {
         let (statics, values) = Folded::split(list);
         t.mixed(&statics, &values)
     })

@@ -56,7 +56,7 @@ fn is_private_to_thread(ir: &Ir, op: Op, scope: Op) -> bool {
 
 /// The iterations of a loop with constant bounds.
 pub(super) fn trip_count(ir: &Ir, bounds: LoopBounds) -> Option<u64> {
-    let [lower, upper, step] = [bounds.lower(), bounds.upper(), bounds.step()].map(|bound| bound.constant_int(ir));
+    let [lower, upper, step] = bounds.parts().map(|bound| bound.constant_int(ir));
     let step = u64::try_from(step?).ok().filter(|&step| step > 0)?;
     Some(if lower? < upper? { upper?.abs_diff(lower?).div_ceil(step) } else { 0 })
 }

@@ -164,7 +164,7 @@ fn metadata_of_producer(op: ExtractStridedMetadata, rw: &mut Rewriter) -> Option
     } else {
         resolve_view(rw, producer)?
     };
-    let entries = shaped::index_values(rw, &[view.offsets(), view.sizes(), view.strides()].concat());
+    let entries = shaped::index_values(rw, &view.parts().concat());
     Some(rw.replace(op, [&[buffer], &entries[..]].concat()))
 }
 

@@ -89,8 +89,7 @@ fn reshape_of_fill(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
 /// Whether constant bounds in some dimension keep the slices apart.
 fn are_disjoint(ir: &Ir, a: &Slice, b: &Slice) -> bool {
     let span = |slice: &Slice, dimension: usize| {
-        let [offset, size, stride] = [slice.offsets(), slice.sizes(), slice.strides()]
-            .map(|list| list[dimension].constant_int(ir).map(i128::from));
+        let [offset, size, stride] = slice.parts().map(|list| list[dimension].constant_int(ir).map(i128::from));
         let (first, last) = (offset?, offset? + (size? - 1) * stride?);
         Some((first.min(last), first.max(last)))
     };

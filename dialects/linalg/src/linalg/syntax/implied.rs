@@ -1,7 +1,7 @@
 //! The custom forms of `linalg.map`, `linalg.reduce`, `linalg.transpose` and `linalg.broadcast`.
 
 use terrace_dialects_base::arith::{FastMathAttr, FastMathFlags};
-use terrace_ir::{Attribute, Block, Ir, List, Op, OpState, Rewriter, Type, Value};
+use terrace_ir::{Attribute, Block, Ir, List, Op, OpState, Rewriter, Type, Value, is_bare_identifier};
 use terrace_irdl::Natives;
 use terrace_text::{Argument, Delimiter, OpParser, OpPrinter, OpSyntax, ParseResult, RegionStyle, Token};
 
@@ -42,9 +42,7 @@ impl BodyForm {
         let (payload, end) = (body.first_op(ir)?, body.last_op(ir)?);
         let is_all = payload.next(ir) == Some(end) && payload.region_count(ir) == 0 && payload.operand_count(ir) > 0;
         let is_yielded = payload.result_count(ir) == 1 && end.operands(ir) == payload.results(ir);
-        let name = payload.name(ir);
-        let is_bare = name.starts_with(|first: char| first.is_ascii_alphabetic())
-            && name.chars().all(|character| character.is_ascii_alphanumeric() || "_.$".contains(character));
+        let is_bare = is_bare_identifier(&payload.name(ir));
         (is_all && is_yielded && is_bare && payload.operands(ir) == self.payload_operands(&body.arguments(ir)))
             .then_some(payload)
     }

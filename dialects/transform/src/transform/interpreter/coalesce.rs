@@ -48,8 +48,7 @@ fn trip_counts(rw: &mut Rewriter, band: &[For]) -> List<Folded> {
     let ([lower, upper, step], mut may_be_negative) = ([0, 1, 2].map(AffineExpr::symbol), false);
     let count = |op: &For| {
         let bounds = op.bounds(rw);
-        let count =
-            affine::folded_expr(rw, (upper - lower).ceil_div(step), &[bounds.lower(), bounds.upper(), bounds.step()]);
+        let count = affine::folded_expr(rw, (upper - lower).ceil_div(step), &bounds.parts());
         let is_doubtful = !BoundsAnalysis::new().proves(rw, bounds.lower(), Relation::AtMost, bounds.upper());
         let is_clamped = is_doubtful && std::mem::replace(&mut may_be_negative, true);
         if is_clamped { affine::folded_max(rw, AffineMap::identity(2), &[count, Folded::index(0)]) } else { count }
