@@ -1,7 +1,7 @@
 //! Whether two values may refer to the same memory.
 
 use terrace_interfaces::{Callable, EffectKind, SelectLike, ViewLike, all_effects, own_effects};
-use terrace_ir::{Ir, List, Op, Trait, Value};
+use terrace_ir::{Ir, List, Op, Trait, Value, list};
 
 use crate::dataflow::{EdgeId, EdgeKind, Fact, Facts, Solver, SparseForward, Visit};
 
@@ -27,7 +27,7 @@ pub struct ModRef {
 }
 
 impl ModRef {
-    /// The accessors below say what each argument means.
+    /// Whether memory may be modified, and whether it may be read.
     pub const fn new(modifies: bool, reads: bool) -> Self {
         Self { modifies, reads }
     }
@@ -114,7 +114,7 @@ fn origins_of(cx: &mut Visit, op: Op, result: Value) -> Option<Origins> {
         effects.iter().any(|effect| effect.kind() == EffectKind::Allocate && effect.value() == Some(result));
     // An op that frees as well, as a reallocation does, may hand the same memory back.
     let frees = effects.iter().any(|effect| effect.kind() == EffectKind::Free);
-    (is_allocated && !frees).then(|| Origins::Among { allocations: smallvec::smallvec![result], from_caller: false })
+    (is_allocated && !frees).then(|| Origins::Among { allocations: list![result], from_caller: false })
 }
 
 /// Traces values back to allocations, through views, selections, branches, regions and calls.

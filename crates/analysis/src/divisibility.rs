@@ -1,7 +1,7 @@
 //! What divides each integer.
 
 use terrace_interfaces::{Divisor, Folded, InferDivisor, SelectLike, constant_value};
-use terrace_ir::{ApInt, Attribute, Ir, List, Op, Trait, Value};
+use terrace_ir::{ApInt, Attribute, Ir, List, Op, Trait, Value, list};
 
 use crate::dataflow::{EdgeId, Fact, Facts, Solver, SparseForward, Visit};
 use crate::int_range::Counter;
@@ -47,7 +47,7 @@ impl SparseForward for DivisibilityAnalysis {
         } else {
             divisor_of(constant_value(ir, op.result(ir, 0))?)
         };
-        Some(smallvec::smallvec![divisor])
+        Some(list![divisor])
     }
 
     fn produced(&mut self, cx: &mut Visit, _: EdgeId, value: Value) -> Option<Divisor> {

@@ -12,7 +12,7 @@ mod int_range;
 mod liveness;
 
 pub use alias::{AliasAnalysis, Aliasing, ModRef};
-pub use bounds::{BoundsAnalysis, Formula, Side};
+pub use bounds::{BoundKind, BoundsAnalysis, Formula};
 pub use constants::{Constant, ConstantPropagation};
 pub use dead_code::{DeadCode, MaybeConstant};
 pub use divisibility::DivisibilityAnalysis;

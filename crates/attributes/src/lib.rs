@@ -39,6 +39,7 @@ pub use role::Role;
 pub use shaped::{DYNAMIC, shapes_compatible};
 pub use terrace_affine::*;
 pub use terrace_intern::Name;
+pub use terrace_list::{List, list};
 pub use terrace_numeric::*;
 pub use traversal::{Child, Replacer};
 pub use types::{FunctionType, Signedness, Type, TypeKind};

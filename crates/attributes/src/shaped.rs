@@ -112,7 +112,6 @@ impl Type {
     }
 
     /// The type of a shaped type's elements.
-    #[inline]
     pub fn element_type(self) -> Option<Type> {
         match *self.kind() {
             TypeKind::Tensor { element, .. }
@@ -126,13 +125,11 @@ impl Type {
     }
 
     /// The type of a shaped type's elements; any other type itself.
-    #[inline]
     pub fn element_or_self(self) -> Type {
         self.element_type().unwrap_or(self)
     }
 
     /// The sizes of a ranked type's dimensions.
-    #[inline]
     pub fn shape(self) -> Option<&'static [i64]> {
         match *self.kind() {
             TypeKind::Tensor { shape, .. } | TypeKind::MemRef { shape, .. } | TypeKind::Vector { shape, .. } => {
@@ -144,7 +141,6 @@ impl Type {
     }
 
     /// The number of a ranked type's dimensions.
-    #[inline]
     pub fn rank(self) -> Option<usize> {
         self.shape().map(<[i64]>::len)
     }

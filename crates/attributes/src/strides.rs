@@ -1,10 +1,10 @@
 //! A memref's layout as strides and an offset.
 
-use smallvec::{SmallVec, smallvec};
+use crate::{List, list};
 
 use crate::{AffineExpr, AffineExprKind, AffineOp, DYNAMIC, Type};
 
-type Strides = SmallVec<[i64; 4]>;
+type Strides = List<i64>;
 
 impl Type {
     /// The step along each dimension of a ranked memref and the position of its first element, any of which may be
@@ -16,7 +16,7 @@ impl Type {
             return Some((strides.into(), offset));
         }
         let &[position] = layout.as_affine_map()?.results() else { return None };
-        let mut sum = (smallvec![0; shape.len()], 0);
+        let mut sum = (list![0; shape.len()], 0);
         accumulate(position, 1, &mut sum)?;
         Some(sum)
     }
@@ -24,7 +24,7 @@ impl Type {
 
 /// As in MLIR, the strides outside an empty dimension count as dynamic.
 fn row_major_strides(shape: &[i64]) -> Strides {
-    let mut strides: Strides = smallvec![1; shape.len()];
+    let mut strides: Strides = list![1; shape.len()];
     for inner in (1..shape.len()).rev() {
         strides[inner - 1] = if shape[inner] > 0 { product(strides[inner], shape[inner]) } else { DYNAMIC };
     }

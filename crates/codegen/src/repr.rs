@@ -1,9 +1,8 @@
 //! Which machine values stand for a value of each type.
 
 use cranelift_codegen::ir::{self as clif, types};
-use smallvec::smallvec;
 use terrace_interpreter::ScalarType;
-use terrace_ir::{DYNAMIC, FloatFormat, List, Type};
+use terrace_ir::{DYNAMIC, FloatFormat, List, Type, list};
 use terrace_runtime::{Layout, storage_size};
 
 /// The type of addresses, indices and the words of services.
@@ -57,26 +56,26 @@ impl Repr {
 
     pub fn parts(self) -> List<clif::Type> {
         match self {
-            Self::Scalar(ScalarType::Int(width)) if width > 128 => smallvec![WORD; storage_size(width) / 8],
-            Self::Scalar(ScalarType::Int(width)) => smallvec![container(width)],
-            Self::Scalar(ScalarType::Float(format)) => smallvec![float_container(format)],
-            Self::Scalar(ScalarType::Complex(format)) => smallvec![float_container(format); 2],
+            Self::Scalar(ScalarType::Int(width)) if width > 128 => list![WORD; storage_size(width) / 8],
+            Self::Scalar(ScalarType::Int(width)) => list![container(width)],
+            Self::Scalar(ScalarType::Float(format)) => list![float_container(format)],
+            Self::Scalar(ScalarType::Complex(format)) => list![float_container(format); 2],
             Self::Vector(element, lanes) => {
                 let lane = Self::Scalar(element).parts()[0];
                 let is_machine = lane.is_float() || matches!(element, ScalarType::Int(8 | 16 | 32 | 64));
                 let packed = lane.by(128 / lane.bits()).filter(|_| is_machine);
                 let part = packed.filter(|part| lanes.is_multiple_of(part.lane_count() as usize)).unwrap_or(lane);
-                smallvec![part; lanes / part.lane_count() as usize]
+                list![part; lanes / part.lane_count() as usize]
             }
-            Self::MemRef(ty) => smallvec![WORD; 2 + layout_words(ty).iter().filter(|&&word| word == DYNAMIC).count()],
-            Self::UnrankedMemRef | Self::Function => smallvec![WORD],
+            Self::MemRef(ty) => list![WORD; 2 + layout_words(ty).iter().filter(|&&word| word == DYNAMIC).count()],
+            Self::UnrankedMemRef | Self::Function => list![WORD],
         }
     }
 
     /// Its parts, with one for each lane of a vector.
     pub fn lanes(self) -> List<clif::Type> {
         match self {
-            Self::Vector(element, lanes) => smallvec![Self::Scalar(element).parts()[0]; lanes],
+            Self::Vector(element, lanes) => list![Self::Scalar(element).parts()[0]; lanes],
             _ => self.parts(),
         }
     }

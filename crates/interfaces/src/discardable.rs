@@ -71,7 +71,7 @@ pub struct Inheritance<'a> {
 }
 
 impl<'a> Inheritance<'a> {
-    /// The accessors below say what each argument means.
+    /// From all its parts, for the pass manager.
     #[doc(hidden)]
     pub const fn new(
         name: Name,

@@ -1,6 +1,6 @@
 //! Folding and constants.
 
-use terrace_ir::{Attribute, DYNAMIC, Ir, List, Name, Op, Rewriter, Rewritten, Trait, Type, Value, interface};
+use terrace_ir::{Attribute, DYNAMIC, Ir, List, Name, Op, Rewriter, Rewritten, Trait, Type, Value, interface, list};
 
 /// A value that exists in the IR, or a constant that need not. Upstream calls it `OpFoldResult`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -78,7 +78,7 @@ pub trait IntoFolded: sealed::IntoFolded {
 
 impl<T: Into<Folded>> IntoFolded for T {
     fn into_folded(self) -> List<Folded> {
-        smallvec::smallvec![self.into()]
+        list![self.into()]
     }
 }
 
@@ -137,7 +137,6 @@ pub fn materialize_constant(rw: &mut Rewriter, dialect: Name, value: Attribute, 
 }
 
 /// The constant that a constant-like op gives as `value`, directly or through ops that forward it.
-#[inline]
 pub fn constant_value(ir: &Ir, value: Value) -> Option<Attribute> {
     let op = value.producer(ir).filter(|op| op.has_trait(ir, Trait::ConstantLike))?;
     match op.interface::<dyn Fold>(ir)?.fold(ir, op, &[])?[..] {

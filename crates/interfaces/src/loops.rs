@@ -15,7 +15,7 @@ pub struct LoopBounds {
 }
 
 impl LoopBounds {
-    /// The accessors below say what each argument means.
+    /// From `lower`, by `step`, up to but not including `upper`.
     pub const fn new(lower: Folded, upper: Folded, step: Folded) -> Self {
         Self { lower, upper, step }
     }

@@ -10,7 +10,7 @@ pub struct MemorySlot {
 }
 
 impl MemorySlot {
-    /// The accessors below say what each argument means.
+    /// The slot that `pointer` points to, which holds one value of the type `content`.
     pub const fn new(pointer: Value, content: Type) -> Self {
         Self { pointer, content }
     }

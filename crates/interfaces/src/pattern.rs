@@ -42,13 +42,13 @@ impl Pattern {
     }
 
     /// Sets the benefit.
-    pub fn with_benefit(&mut self, benefit: u16) -> &mut Self {
+    pub fn set_benefit(&mut self, benefit: u16) -> &mut Self {
         self.benefit = benefit;
         self
     }
 
     /// Sets the name, which a closure lacks.
-    pub fn with_name(&mut self, name: &'static str) -> &mut Self {
+    pub fn set_name(&mut self, name: &'static str) -> &mut Self {
         self.name = name;
         self
     }
@@ -78,8 +78,8 @@ impl PatternSet {
     where
         F: Fn(T, &mut Rewriter) -> Option<Rewritten> + Send + Sync + 'static,
     {
-        let name = function_name(std::any::type_name::<F>());
-        self.push(Pattern::new(name, T::ROOT.map(Name::new), move |op, rw| rewrite(T::from_root(op), rw)))
+        let rewrite = move |op, rw: &mut Rewriter| rewrite(T::from_root(op), rw);
+        self.add_function(std::any::type_name::<F>(), T::ROOT, Box::new(rewrite))
     }
 
     /// Adds a function of any op as a pattern for the ops called `root`, so that several kinds can share it.
@@ -87,7 +87,11 @@ impl PatternSet {
     where
         F: Fn(Op, &mut Rewriter) -> Option<Rewritten> + Send + Sync + 'static,
     {
-        self.push(Pattern::new(function_name(std::any::type_name::<F>()), Some(root.into()), rewrite))
+        self.add_function(std::any::type_name::<F>(), Some(root), Box::new(rewrite))
+    }
+
+    fn add_function(&mut self, path: &'static str, root: Option<&str>, rewrite: Box<Rewrite>) -> &mut Pattern {
+        self.push(Pattern { name: function_name(path), root: root.map(Name::new), benefit: 1, rewrite: rewrite.into() })
     }
 
     /// Adds a pattern.

@@ -24,7 +24,7 @@ impl InvocationBounds {
     /// Any number of times.
     pub const UNKNOWN: Self = Self { lower: 0, upper: None };
 
-    /// The accessors below say what each argument means.
+    /// At least `lower` times, and at most `upper` if there is a limit.
     pub const fn new(lower: u64, upper: Option<u64>) -> Self {
         Self { lower, upper }
     }

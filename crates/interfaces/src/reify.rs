@@ -50,7 +50,7 @@ impl ShapeComponents {
             && self.element.is_none_or(|element| element == ty.element_or_self())
     }
 
-    /// The accessors below say what each argument means.
+    /// What is known of a shaped type: `None` for an unknown rank or element type.
     pub const fn new(shape: Option<List<i64>>, element: Option<Type>) -> Self {
         Self { shape, element }
     }

@@ -19,6 +19,16 @@ pub trait ViewLike: Send + Sync {
 }
 interface!(ViewLike);
 
+/// What `view` is a view of, through any number of views; or else `view` itself.
+pub fn underlying_buffer(ir: &Ir, view: Value) -> Value {
+    let source = |view: &Value| {
+        let op = view.defining_op(ir)?;
+        Some(op.interface::<dyn ViewLike>(ir)?.view_source(ir, op))
+    };
+    // In a graph region, views can form a cycle.
+    std::iter::successors(Some(view), source).take(ir.value_indices().end).last().unwrap_or(view)
+}
+
 /// An op that gives the size of one dimension of a shaped value.
 pub trait ShapedDim: Send + Sync {
     /// The shaped value.
@@ -91,7 +101,7 @@ pub struct Slice {
 }
 
 impl Slice {
-    /// The accessors below say what each argument means.
+    /// Each list has one entry for each dimension.
     pub const fn new(offsets: List<Folded>, sizes: List<Folded>, strides: List<Folded>) -> Self {
         Self { offsets, sizes, strides }
     }

@@ -97,7 +97,7 @@ impl Interval {
         Self { min: self.min.min(other.min), max: self.max.zip(other.max).map(|(a, b)| a.max(b)) }
     }
 
-    /// The accessors below say what each argument means.
+    /// From `min` to `max`, inclusive. `None` leaves that end open.
     pub const fn new(min: Option<i64>, max: Option<i64>) -> Self {
         Self { min, max }
     }

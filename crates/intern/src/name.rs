@@ -16,7 +16,6 @@ pub struct Name(Interned<Text>);
 
 impl Name {
     /// The name spelt `text`.
-    #[inline]
     pub fn new(text: &str) -> Self {
         Self(Interned::find_or_make(hash_of(text), |entry: &Text| *entry.0 == *text, || Text(text.into())))
     }

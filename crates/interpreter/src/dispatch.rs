@@ -1,8 +1,7 @@
 //! Finding out how an op runs, once, and running it.
 
-use smallvec::smallvec;
 use terrace_interfaces::{Branch, Call, Callee, Scalar, ScalarSemantics, SelectLike, constant_value};
-use terrace_ir::{Attribute, Ir, List, Op, Trait, Value};
+use terrace_ir::{Attribute, Ir, List, Op, Trait, Value, list};
 
 use crate::constant::constant_datum;
 use crate::{Datum, Fault, Interpret, Machine, Outcome, Shaped};
@@ -129,7 +128,7 @@ impl Machine<'_> {
             Plan::Model(model) => self.run_model(model, op)?,
             Plan::Select(select, scalars) => self.select(select, scalars, op)?,
             Plan::Scalars(scalars) => self.map_scalars(scalars, op)?,
-            Plan::Constant(number) => smallvec![self.plans.constants[number].clone()],
+            Plan::Constant(number) => list![self.plans.constants[number].clone()],
             Plan::Branch(branch) => return self.taken_successor(branch, op).map(Next::Block),
             Plan::Call(call, callee) => {
                 let callee = callee.or_else(|value| self.function(value))?;
@@ -166,7 +165,7 @@ impl Machine<'_> {
         if is_new {
             self.latest_poison = Some((op, Some(reason.into())));
         }
-        Ok(smallvec![Datum::POISON; op.result_count(ir)])
+        Ok(list![Datum::POISON; op.result_count(ir)])
     }
 
     /// Remembers `op`, which gave poison, unless it only passed that on or is remembered with its reason.
@@ -187,9 +186,9 @@ impl Machine<'_> {
         let [condition, if_true, if_false] = select.choices(self.ir, op);
         match self.get(condition) {
             Datum::Scalar(Scalar::Int(holds)) => {
-                Ok(smallvec![self.get(if holds.is_zero() { if_false } else { if_true }).clone()])
+                Ok(list![self.get(if holds.is_zero() { if_false } else { if_true }).clone()])
             }
-            Datum::Scalar(_) => Ok(smallvec![Datum::POISON]),
+            Datum::Scalar(_) => Ok(list![Datum::POISON]),
             _ => self.map_scalars(scalars.ok_or_else(no_meaning)?, op),
         }
     }
@@ -232,7 +231,7 @@ impl Machine<'_> {
         let ir = self.ir;
         let ranges = (0..op.successor_count(ir)).map(|successor| branch.forwarded_range(ir, op, successor));
         let first_forwarded = ranges.filter(|range| !range.is_empty()).map(|range| range.start).next();
-        let mut constants: List<_> = smallvec![None; op.operand_count(ir)];
+        let mut constants: List<_> = list![None; op.operand_count(ir)];
         for (constant, operand) in
             constants.iter_mut().zip(op.iter_operands(ir)).take(first_forwarded.unwrap_or(usize::MAX))
         {

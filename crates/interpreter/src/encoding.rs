@@ -82,9 +82,9 @@ impl From<NumberKind> for ScalarType {
     fn from(kind: NumberKind) -> Self {
         match kind {
             NumberKind::Signed(width) | NumberKind::Unsigned(width) => Self::Int(width),
-            NumberKind::Character => Self::Int(8),
             NumberKind::Float(format) => Self::Float(format),
             NumberKind::Complex(format) => Self::Complex(format),
+            _ => Self::Int(8 * kind.size() as u32),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! How an op takes part in interpretation.
 
-use smallvec::smallvec;
-use terrace_ir::{List, Model, Op, PatternRoot, TypedOp, interface};
+use terrace_ir::{List, Model, Op, PatternRoot, TypedOp, interface, list};
 
 use crate::{Datum, Machine, Outcome};
 
@@ -26,7 +25,7 @@ impl IntoData for () {
 
 impl<T: Into<Datum>> IntoData for T {
     fn into_data(self) -> List<Datum> {
-        smallvec![self.into()]
+        list![self.into()]
     }
 }
 

@@ -34,7 +34,6 @@ impl Machine<'_> {
     }
 
     /// Several indices.
-    #[inline]
     pub fn indices(&self, values: &[Value]) -> Outcome<Extents> {
         values.iter().map(|&value| self.index(value)).collect()
     }
@@ -62,7 +61,6 @@ impl Machine<'_> {
     }
 
     /// A memref.
-    #[inline]
     pub fn memref(&self, value: Value) -> Outcome<Arc<MemRef>> {
         match self.get(value) {
             Datum::MemRef(memref) => Ok(memref.clone()),
@@ -71,14 +69,12 @@ impl Machine<'_> {
     }
 
     /// The element of a memref at `indices`.
-    #[inline]
     pub fn load(&self, memref: Value, indices: &[i64]) -> Outcome<Datum> {
         let Datum::MemRef(memref) = self.get(memref) else { return Err(self.unusable(memref)) };
         self.memory.load(memref, memref.position(indices)?)
     }
 
     /// Sets the element of a memref at `indices`.
-    #[inline]
     pub fn store(&mut self, memref: Value, indices: &[i64], element: &Datum) -> Outcome {
         let memref = self.memref(memref)?;
         self.memory.store(&memref, memref.position(indices)?, element)

@@ -94,6 +94,7 @@ pub struct Model {
 
 impl Model {
     /// `model` as an implementation of `I`, and of the interfaces that `I` extends.
+    #[inline(never)]
     pub fn new<I: Interface + ?Sized>(model: &'static I) -> Self {
         let verify: ErasedVerifier = |object, ir, op| I::VERIFY.map_or(Ok(()), |check| check(unerase(object), ir, op));
         Self {

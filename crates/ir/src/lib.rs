@@ -31,12 +31,10 @@ pub use foreign_resource::{ForeignResource, ResourceValue};
 pub use interface::{Interface, InterfaceId, Model, Models};
 pub use ir::Ir;
 pub use rewriter::{
-    Event, InsertionPoint, Listener, Mapping, Mergeable, OpPart, OpState, Reviewer, Rewriter, Rewritten, Transaction,
+    Absorbed, Event, InsertionPoint, Listener, Mapping, Mergeable, OpPart, OpState, Reviewer, Rewriter, Rewritten,
+    Transaction,
 };
 pub use suggest::did_you_mean;
 pub use symbols::{SYMBOL_NAME, SYMBOL_VISIBILITY, Visibility};
 pub use terrace_attributes::*;
 pub use verifier::{Invariant, Memo, SymbolUser, Verify, VerifyDiscardable, VerifyError, VerifyWithMemo, verify};
-
-/// A short owned list. Accessors return these, so that a loop over one is free to change the IR.
-pub type List<T> = smallvec::SmallVec<[T; 4]>;

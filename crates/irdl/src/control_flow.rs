@@ -6,7 +6,7 @@ use terrace_interfaces::{
     Call, Callable, Inliner, LoopBounds, LoopLike, RegionBranch, RegionPoint, constant_int, region_terminator,
 };
 use terrace_ir::{
-    Block, Diagnostic, Ir, List, Model, Models, Op, OpState, Rewriter, SymbolUser, Trait, Use, Value, Verify,
+    Block, Diagnostic, Ir, List, Model, Models, Op, OpState, Rewriter, SymbolUser, Trait, Use, Value, Verify, list,
 };
 
 /// `LoopLike<lower, upper, step, inits>`: the numbers of those operand groups, of which the last may be missing.
@@ -55,7 +55,7 @@ impl LoopLike for DeclaredLoop {
 
     fn bounds(&self, ir: &Ir, op: Op) -> Option<List<LoopBounds>> {
         let [lower, upper, step] = [0, 1, 2].map(|which| self.bound(ir, op, which));
-        Some(smallvec::smallvec![LoopBounds::new(lower?.into(), upper?.into(), step?.into())])
+        Some(list![LoopBounds::new(lower?.into(), upper?.into(), step?.into())])
     }
 
     fn trip_count(&self, ir: &Ir, op: Op) -> Option<u64> {

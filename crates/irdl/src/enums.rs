@@ -11,8 +11,16 @@ pub(crate) struct EnumDef {
     joint: Option<Token>,
 }
 
+/// Whether `width` bits hold `number`, as a signed or as an unsigned one.
+pub(crate) fn fits(number: i64, width: u32) -> bool {
+    width >= 64 || (-(1i128 << width) / 2..1 << width).contains(&number.into())
+}
+
 impl EnumDef {
     pub fn new(syntax: &'static Enum) -> Result<Self, &'static str> {
+        if !syntax.cases.iter().all(|case| fits(case.1, syntax.width)) {
+            return Err("a case does not fit the enum's type");
+        }
         let joint = |separator: &String| Token::punctuation(separator.trim()).ok_or("a separator must be punctuation");
         Ok(Self { syntax, ty: Type::int(syntax.width), joint: syntax.separator.as_ref().map(joint).transpose()? })
     }
@@ -40,6 +48,7 @@ impl EnumDef {
     /// The attribute for a case, or for flags joined by the separator.
     pub fn attribute(&self, spelling: &str) -> Option<Attribute> {
         let value = match &self.syntax.separator {
+            Some(_) if spelling.is_empty() => Some(0),
             Some(separator) => {
                 spelling.split(separator.trim()).try_fold(0, |bits, flag| Some(bits | self.case(flag.trim())?))
             }
@@ -87,6 +96,6 @@ impl EnumDef {
             }
         }
         let spelling = keywords.join(self.syntax.separator.as_deref().unwrap_or_default());
-        if joined { printer.text(&spelling) } else { printer.string_literal(spelling) }
+        if joined && !spelling.is_empty() { printer.text(&spelling) } else { printer.string_literal(spelling) }
     }
 }

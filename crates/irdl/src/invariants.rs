@@ -185,7 +185,10 @@ impl Checker {
             constraint.for_each_read(&mut |read| reads.push(read));
             constrained.extend((!matches!(constraint, Constraint::Any)).then_some((slot, reads)));
         }
-        constrained.sort_by_key(|(_, reads)| !reads.is_empty());
+        // What binds a variable comes before what reads or negates it.
+        constrained.sort_by_key(|(slot, reads)| {
+            !reads.is_empty() || signature.slots[*slot].constraint().negates_variable(false)
+        });
         let mut observed: Vec<usize> = constrained.iter().flat_map(|(_, reads)| reads).copied().collect();
         for (relation, _) in &relations {
             let observe = &mut |slot| observed.push(slot);

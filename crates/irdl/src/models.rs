@@ -9,7 +9,7 @@ use terrace_interfaces::{
 };
 use terrace_ir::{
     Attribute, Diagnostic, FunctionType, Group, Ir, List, Model, Models, Name, Op, OpState, Rewriter, SymbolUser, Type,
-    Value,
+    Value, list,
 };
 use terrace_irdl_syntax::{Expr, ExprKind, Text};
 use terrace_text::{AsmNames, Namer};
@@ -24,7 +24,11 @@ pub(crate) struct ConstantProperty(pub usize);
 
 impl Fold for ConstantProperty {
     fn fold(&self, ir: &Ir, op: Op, _: &[Option<Attribute>]) -> Option<List<Folded>> {
-        op.property_or_default(ir, self.0).map(|value| smallvec::smallvec![value.into()])
+        // A number of another type than the result's does not say what the result is.
+        let is_misfit = |value: Attribute| {
+            (value.as_int().is_some() || value.as_float().is_some()) && value.ty() != Some(op.result(ir, 0).ty(ir))
+        };
+        op.property_or_default(ir, self.0).filter(|&value| !is_misfit(value)).map(|value| list![value.into()])
     }
 }
 

@@ -73,7 +73,11 @@ impl Natives {
                 self.0(T::from_root(op), ir)
             }
         }
-        self.verifiers.insert(name.into(), Model::owned::<dyn Verify>(Box::new(Hook(verify))));
+        self.add_verifier(name, Box::new(Hook(verify)));
+    }
+
+    fn add_verifier(&mut self, name: &str, verifier: Box<dyn Verify>) {
+        self.verifiers.insert(name.into(), Model::owned(verifier));
     }
 
     /// Binds `irdl.Syntax name` of ops.
@@ -165,6 +169,7 @@ impl Natives {
     }
 
     /// Gives `subject` a model: `geo.midpoint` is an op, `!geo.point` a type, `#geo.at` an attribute, `geo` the dialect.
+    #[inline(never)]
     pub fn model<I: Interface + ?Sized>(&mut self, subject: &str, model: &'static I) {
         self.add_model(subject, Model::new(model));
     }
@@ -196,7 +201,7 @@ impl Natives {
                 self.0(T::from_root(op), ir, constants).map(R::into_folded)
             }
         }
-        self.add_model(name, Model::owned::<dyn Fold>(Box::new(Hook(fold))));
+        self.model::<dyn Fold>(name, Box::leak(Box::new(Hook(fold))));
     }
 
     /// Makes a function the [`FoldInPlace`] model of the op that it takes.
@@ -212,6 +217,6 @@ impl Natives {
                 self.0(T::from_root(op), rw)
             }
         }
-        self.add_model(name, Model::owned::<dyn FoldInPlace>(Box::new(Hook(fold))));
+        self.model::<dyn FoldInPlace>(name, Box::leak(Box::new(Hook(fold))));
     }
 }

@@ -265,7 +265,10 @@ impl Builder {
             Scalar::F32 | Scalar::F64 | Scalar::Int(_) => value,
             Scalar::BF16 => self.binary(ShiftRightSigned, value, 16),
             Scalar::F16 => {
-                let scaled = self.binary(MulF, value, 1.0 / HALF_SCALE);
+                // Multiplying would make a NaN quiet.
+                let (scaled, is_nan) =
+                    (self.binary(MulF, value, 1.0 / HALF_SCALE), self.binary(UNORDERED, value, value));
+                let scaled = self.select(is_nan, value, scaled);
                 let (placed, sign) = (self.binary(ShiftRight, scaled, 13), self.binary(ShiftRightSigned, value, 16));
                 let (magnitude, sign) = (self.binary(And, placed, 0x7fff), self.binary(And, sign, 0xffff_8000));
                 self.binary(Or, magnitude, sign)

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrace::ir::{Context, Diagnostic, Ir, Location, Name, Op, Trait, Type, verify};
-use terrace::irdl::{IrdlFile, Natives};
+use terrace::irdl::IrdlFile;
 use terrace::text::{Source, parse};
 use terrace_irdl::syntax_of;
 
@@ -86,7 +86,8 @@ fn record_types(ir: &Ir, text: &Text, file: Name, types: &mut FxHashMap<usize, V
 /// Adds to `context` as much as can be loaded of the dialects in a file.
 pub(crate) fn check_dialects(text: &Text, index: &Index, file: Name, context: &mut Context, lints: bool) -> Checked {
     let (mut recovery, whole) = (Recovery::new(text, index, file), 0..text.as_str().len());
-    let loaded = recovery.run(&whole, |remaining| IrdlFile::new(&file, remaining).load(context, Natives::new()));
+    let loaded = recovery
+        .run(&whole, |remaining| IrdlFile::new(&file, remaining).load(context, terrace::driver::default_natives()));
     if lints && index.is_concise && recovery.findings.is_empty() {
         for dialect in loaded.into_iter().flatten().filter_map(syntax_of) {
             let warnings = terrace_dialect_tools::lint(context, file, dialect);

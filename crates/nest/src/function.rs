@@ -130,6 +130,9 @@ impl Function {
     pub fn takes(self, from: Scalar, to: Scalar) -> bool {
         use Function::*;
         match self {
+            // By way of `f32` these would round twice.
+            SIToFP | UIToFP if from == Scalar::Int(32) && to == Scalar::BF16 => false,
+            Fma if matches!(to, Scalar::F16 | Scalar::BF16) => false,
             _ if from != Scalar::F64 && to != Scalar::F64 => true,
             Exp | ExpM1 | Log | Log1p | Sin | Cos | PowF | Tanh | Erf | Erfc | FPToSI | Bitcast => false,
             UIToFP => from != Scalar::Int(32),

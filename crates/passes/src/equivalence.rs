@@ -83,7 +83,7 @@ fn map_definitions(ir: &Ir, a: Op, b: Op, mapping: &mut Mapping) -> bool {
     })
 }
 
-/// Hashes what [`have_same_head`] compares.
+/// Hashes a part of what [`have_mergeable_heads`] compares.
 #[inline]
 pub(crate) fn hash_head(ir: &Ir, op: Op, hasher: &mut FxHasher) {
     hasher.write_usize(op.def(ir).key());

@@ -121,13 +121,6 @@ impl Polyhedron {
         })
     }
 
-    /// The value of `expr`, if the set has points and it is the same at all of them.
-    pub fn constant_value(&self, expr: &Linear, budget: &mut Budget) -> Result<Option<Int>, Unknown> {
-        let Some(point) = self.sample(budget)? else { return Ok(None) };
-        let value = expr.evaluate(&point);
-        Ok(self.implies_zero(&(expr.clone() - value.clone()), budget)?.then_some(value))
-    }
-
     /// A lower bound of `expr` found by projection. There is one unless the set is empty or `expr` is unbounded.
     fn relaxed_minimum(&self, expr: &Linear, budget: &mut Budget) -> Result<Option<Int>, Unknown> {
         let mut set = self.clone();

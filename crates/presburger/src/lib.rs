@@ -1,7 +1,7 @@
 //! Exact reasoning about sets of integer points that linear constraints and floor divisions describe.
 //!
-//! A [`Polyhedron`] is a conjunction of constraints, and a [`Union`] a disjunction of those. Arithmetic never
-//! overflows. The questions are NP-hard, so each takes a [`Budget`] and answers [`Unknown`] once that is spent.
+//! A [`Polyhedron`] is a conjunction of constraints. Arithmetic never overflows.
+//! The questions are NP-hard, so each takes a [`Budget`] and answers [`Unknown`] once that is spent.
 //!
 //! Internal to Terrace: depend on the `terrace` crate instead.
 
@@ -13,7 +13,6 @@ mod polyhedron;
 mod project;
 mod sample;
 mod system;
-mod union;
 
 pub use bounds::{Optimum, Quotient, SymbolicBounds};
 pub use budget::{Budget, Unknown};
@@ -21,4 +20,3 @@ pub use int::Int;
 pub use linear::{Linear, Var};
 pub use polyhedron::{Division, Polyhedron};
 pub use project::Projection;
-pub use union::Union;

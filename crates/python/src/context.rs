@@ -17,11 +17,11 @@ use crate::failure::{Fallible, Raised, refusal};
 use crate::op::PyOp;
 use crate::store::{Handle, Store, at_length};
 
-const MOST_THREADS: usize = 1024;
-
 pub(crate) fn thread_count(threads: Option<usize>) -> Fallible<Option<NonZeroUsize>> {
     match threads {
-        Some(count @ (0 | MOST_THREADS..)) => Err(refusal(format!("cannot work on {count} threads"))),
+        Some(count) if count == 0 || count > terrace::driver::MOST_THREADS => {
+            Err(refusal(format!("cannot work on {count} threads")))
+        }
         _ => Ok(threads.and_then(NonZeroUsize::new)),
     }
 }

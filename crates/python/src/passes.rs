@@ -167,7 +167,7 @@ pub(crate) fn apply_patterns(root: &Handle<Op>, patterns: Vec<PyPattern>, folds:
         let kind = kind.map(|kind| root.try_read(|ir, _| find_op(ir.context(), &kind))).transpose()?;
         let callback = Callback { function: Arc::new(function), store: root.store.clone(), raised: raised.clone() };
         let pattern = Pattern::new(lasting(&name), kind.map(|def| def.name()), move |op, rw| callback.rewrite(op, rw));
-        set.push(pattern).with_benefit(benefit);
+        set.push(pattern).set_benefit(benefit);
     }
     let config = GreedyConfig::canonicalization().with_folds(folds);
     raised.or(root.store.rewrite(|rw| {

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import sysconfig
 import threading
 import time
@@ -168,3 +169,32 @@ def test_the_commands_are_installed() -> None:
     assert subprocess.run(run, input=ARITHMETIC, text=True, capture_output=True).stdout == "4\n0\n"
     failed = subprocess.run([scripts / "terrace-opt", "-"], input="nonsense", text=True, capture_output=True)
     assert (failed.returncode, failed.stderr.split()[:2]) == (1, ["<stdin>:1:1:", "error:"])
+
+
+def test_what_is_no_number_or_does_not_fit_is_refused() -> None:
+    program = terrace.compile("func.func @main(%x: tensor<1xi8>) -> tensor<1xi8> { return %x : tensor<1xi8> }")
+    for wrong in (None, "1"):
+        with pytest.raises(TypeError, match="expected numbers"):
+            program([wrong])
+    with pytest.raises(OverflowError):
+        program(list(np.array([300])))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_process_can_use_and_drop_a_program() -> None:
+    ty, x = "tensor<65536xf32>", np.zeros(65536, np.float32)
+    text = f"func.func @main(%x: {ty}) -> {ty} {{ %0 = math.exp %x : {ty} return %0 : {ty} }}"
+    program = terrace.compile(text, threads=2)
+    program(x)
+    time.sleep(0.05)
+    if (child := os.fork()) == 0:
+        faults = []
+        sys.unraisablehook = faults.append
+        try:
+            is_right = program(x)[0] == 1
+            del program
+            os._exit(0 if is_right and not faults else 1)
+        finally:
+            os._exit(2)
+    assert os.waitpid(child, 0)[1] == 0

@@ -30,9 +30,7 @@ fn is_removable(rw: &Rewriter, op: Op) -> bool {
 /// Whether the symbol table around `symbol` holds a reference to it from elsewhere.
 fn is_referenced(rw: &Rewriter, symbol: Op) -> bool {
     let Some((name, table)) = symbol.symbol_name(rw).zip(symbol.parent_op(rw)) else { return false };
-    let refers = |op: Op| {
-        op.attributes(rw).iter().any(|(_, value)| value.as_symbol_ref().is_some_and(|path| path.contains(&name)))
-    };
+    let refers = |op: Op| terrace_passes::symbol_paths(rw, op).iter().any(|path| path.contains(&name));
     table.walk(rw).any(|op| refers(op) && !symbol.contains(rw, op))
 }
 

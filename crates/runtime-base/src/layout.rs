@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use terrace_list::{List, list};
 
 /// One number for each dimension.
-pub type Extents = SmallVec<[i64; 4]>;
+pub type Extents = List<i64>;
 
 /// What ends an allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub struct Layout {
 impl Layout {
     /// Contiguous from position 0, with the last dimension innermost.
     pub fn row_major(sizes: &[i64]) -> Self {
-        let mut strides: Extents = smallvec![1; sizes.len()];
+        let mut strides: Extents = list![1; sizes.len()];
         for inner in (1..sizes.len()).rev() {
             strides[inner - 1] = strides[inner].wrapping_mul(sizes[inner]);
         }
@@ -100,7 +100,7 @@ impl Layout {
     /// The position of each element, in row-major order.
     pub fn positions(&self) -> impl Iterator<Item = i64> + use<> {
         let (layout, mut position) = (self.clone(), self.offset);
-        let mut indices: Extents = smallvec![0; self.rank()];
+        let mut indices: Extents = list![0; self.rank()];
         (0..self.element_count().unwrap_or(0)).map(move |_| {
             let current = position;
             for ((index, &size), &stride) in indices.iter_mut().zip(&layout.sizes).zip(&layout.strides).rev() {

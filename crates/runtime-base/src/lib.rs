@@ -13,5 +13,5 @@ pub use array::Array;
 pub use layout::{Extents, Layout, Lifetime};
 pub use math::MathFunction;
 pub use number::{NumberKind, scientific, storage_size};
-pub use stack::{StackLimit, on_large_stack};
+pub use stack::{STACK_RESERVE, STACK_SIZE, StackLimit, on_large_stack};
 pub use utility::{Argument, Parameter, Utility};

@@ -13,6 +13,7 @@ pub fn storage_size(width: u32) -> usize {
 
 /// How to read and print the little-endian bytes of a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum NumberKind {
     /// An integer of this width, read as signed.
     Signed(u32),

@@ -2,9 +2,10 @@
 
 use std::{io, panic, thread};
 
-const STACK_SIZE: usize = 256 << 20;
+/// The bytes of a stack on which programs run.
+pub const STACK_SIZE: usize = 256 << 20;
 /// Kept for the last frame that passed its check, and for the library code that it calls.
-const RESERVE: usize = 32 << 20;
+pub const STACK_RESERVE: usize = 32 << 20;
 
 /// The lowest address at which a program may start another call.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +29,7 @@ fn stack_position() -> usize {
 /// Runs `work` on a thread of its own, and waits for it.
 pub fn on_large_stack<T: Send>(work: impl FnOnce(StackLimit) -> T + Send) -> io::Result<T> {
     thread::scope(|scope| {
-        let start = || work(StackLimit(stack_position() - (STACK_SIZE - RESERVE)));
+        let start = || work(StackLimit(stack_position() - (STACK_SIZE - STACK_RESERVE)));
         let thread = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, start)?;
         Ok(thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
     })

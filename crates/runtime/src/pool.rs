@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -93,17 +93,16 @@ pub struct Pool {
     is_busy: AtomicBool,
     shared: Arc<Shared>,
     workers: OnceLock<Vec<JoinHandle<()>>>,
+    /// The process that has the workers. One that is forked from it has only their handles.
+    owner: AtomicU32,
 }
 
 impl Pool {
-    /// The bytes of each worker's stack.
-    pub(crate) const STACK_SIZE: usize = 256 << 20;
-
     /// A pool of `threads`, the caller's included. The default is one for each core.
     pub fn new(threads: Option<NonZeroUsize>) -> Self {
         let threads = threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        let (is_busy, shared, workers) = Default::default();
-        Self { threads: threads.min(PARTICIPANTS as usize), is_busy, shared, workers }
+        let (is_busy, shared, workers, owner) = Default::default();
+        Self { threads: threads.min(PARTICIPANTS as usize), is_busy, shared, workers, owner }
     }
 
     /// How many threads may take part in a loop.
@@ -140,9 +139,10 @@ impl Pool {
 
     /// As many as the system allows: the caller can do all the work.
     fn start_workers(&self) -> Vec<JoinHandle<()>> {
+        self.owner.store(std::process::id(), Relaxed);
         let start = |worker: usize| {
             let shared = self.shared.clone();
-            thread::Builder::new().stack_size(Self::STACK_SIZE).spawn(move || shared.serve(worker)).ok()
+            thread::Builder::new().stack_size(terrace_runtime_base::STACK_SIZE).spawn(move || shared.serve(worker)).ok()
         };
         (1..self.threads).map_while(start).collect()
     }
@@ -150,6 +150,9 @@ impl Pool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
+        if *self.owner.get_mut() != std::process::id() {
+            return std::mem::forget(self.workers.take());
+        }
         self.shared.state.fetch_or(CLOSING_DOWN, Release);
         for worker in self.workers.take().into_iter().flatten() {
             worker.thread().unpark();

@@ -198,11 +198,11 @@ fn name(element: NumberKind, shape: &[i64]) -> String {
 pub fn element_name(element: NumberKind) -> String {
     match element {
         NumberKind::Unsigned(1) => "i1".into(),
-        NumberKind::Character => "i8".into(),
         NumberKind::Signed(width) => format!("i{width}"),
         NumberKind::Unsigned(width) => format!("ui{width}"),
         NumberKind::Float(format) => format.name().into(),
         NumberKind::Complex(format) => format!("complex<{}>", format.name()),
+        _ => format!("i{}", 8 * element.size()),
     }
 }
 

@@ -12,6 +12,7 @@ pub fn default_context() -> Context {
         terrace_dialects_bufferization::DIALECTS,
         terrace_dialects_core::DIALECTS,
         terrace_dialects_irdl::DIALECTS,
+        #[cfg(feature = "jit")]
         terrace_dialects_kernel::DIALECTS,
         terrace_dialects_llvm::DIALECTS,
         terrace_dialects_meta::DIALECTS,
@@ -40,6 +41,7 @@ pub fn default_passes() -> PassRegistry {
     terrace_dialects_bufferization::register_passes(&mut registry);
     terrace_dialects_core::register_passes(&mut registry);
     terrace_dialects_irdl::register_passes(&mut registry);
+    #[cfg(feature = "jit")]
     terrace_dialects_kernel::register_passes(&mut registry);
     terrace_dialects_linalg::register_passes(&mut registry);
     terrace_dialects_stablehlo::register_passes(&mut registry);

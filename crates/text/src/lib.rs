@@ -13,9 +13,8 @@ mod print;
 
 pub use hooks::{AsmNames, OpSyntax, ParametricSyntax};
 pub use parse::{
-    Argument, AttrParser, Checkpoint, Delimiter, Dimensions, MAX_ALIAS_EXPANSION, MAX_ATTRIBUTE_DEPTH,
-    MAX_REGION_DEPTH, OpParser, Operand, OperandList, ParseResult, Position, Source, Token, parse, parse_attribute,
-    parse_type,
+    Argument, AttrParser, Checkpoint, Delimiter, MAX_ALIAS_EXPANSION, MAX_ATTRIBUTE_DEPTH, MAX_REGION_DEPTH, OpParser,
+    Operand, ParseResult, Position, Source, Token, parse, parse_attribute, parse_type,
 };
 pub use print::{
     Annotator, Namer, Note, OpPrinter, PrintOptions, RegionStyle, ValueNames, print, print_annotated, print_summary,

@@ -75,7 +75,7 @@ impl Patterns {
             b.require_types(&op.result_types(b))?;
             convert(op, &operands.all(), b)
         });
-        pattern.with_name(name);
+        pattern.set_name(name);
     }
 }
 

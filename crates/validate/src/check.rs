@@ -79,7 +79,16 @@ pub(crate) fn compare_programs(
     let mut is_changed: FxHashMap<Op, bool> = FxHashMap::default();
     let mut differs = |symbol: Op| {
         let twin = || new.find(&old.path_of(symbol)?);
-        *is_changed.entry(symbol).or_insert_with(|| twin().is_none_or(|twin| new.text(twin) != old.text(symbol)))
+        *is_changed.entry(symbol).or_insert_with(|| {
+            twin().is_none_or(|twin| {
+                new.text(twin) != old.text(symbol)
+                    || !new
+                        .resources(twin)
+                        .iter()
+                        .map(|blob| &blob[..])
+                        .eq(old.resources(symbol).iter().map(|blob| &blob[..]))
+            })
+        })
     };
     let mut functions = old.functions(only.and_then(|path| old.find(path)).unwrap_or(old.root));
     functions.retain(|&(_, function)| old.reached_from(function).into_iter().any(&mut differs));

@@ -2,7 +2,7 @@
 
 use terrace_interfaces::Scalar;
 use terrace_interpreter::{Datum, Failure, Fault, Interpreter, Layout, Lifetime, Limits, Memory, Outcome, Shaped};
-use terrace_ir::{DYNAMIC, Location, Op, Type};
+use terrace_ir::{DYNAMIC, Location, Op, Type, Visibility};
 
 use crate::inputs::{Argument, Contents};
 use crate::program::{Program, spell};
@@ -16,6 +16,8 @@ pub(crate) enum Place {
     Result(usize),
     Buffer(usize),
     Global(String),
+    /// What a global held before, which is what a function that does not use it leaves there.
+    Initial(String),
 }
 
 /// What one run came to.
@@ -119,10 +121,26 @@ impl<'a> Subject<'a> {
             results.into_iter().enumerate().map(|(at, result)| (Place::Result(at), result)).collect();
         let buffers = data.into_iter().enumerate().filter(|(_, datum)| matches!(datum, Datum::MemRef(_)));
         left.extend(buffers.map(|(at, buffer)| (Place::Buffer(at), buffer)));
+        let mut initial = Vec::new();
         for (name, symbol) in &self.symbols {
             let global = interpreter.memory_mut().global(*symbol, |_| Err(Fault::unsupported("was not used")));
-            left.extend(global.ok().map(|global| (Place::Global(name.clone()), global.into())));
+            let Ok(global) = global else { continue };
+            left.push((Place::Global(name.clone()), global.into()));
+            initial.extend(self.initial_contents(*symbol).map(|contents| (Place::Initial(name.clone()), contents)));
         }
-        Ok(left.into_iter().map(|(place, datum)| (place, contents(interpreter.memory(), &datum))).collect())
+        Ok(left
+            .into_iter()
+            .map(|(place, datum)| (place, contents(interpreter.memory(), &datum)))
+            .chain(initial)
+            .collect())
+    }
+
+    /// What a global that others can see and that may change starts with.
+    fn initial_contents(&self, global: Op) -> Option<Contents> {
+        let ir = self.program.ir;
+        (global.visibility(ir) == Visibility::Public && global.attribute(ir, "constant").is_none()).then_some(())?;
+        let elements = global.attribute(ir, "initial_value")?.as_dense()?;
+        let numbers = (0..elements.len()).map(|index| Scalar::from_element(elements, index));
+        Some(Contents { shape: Some(elements.ty().shape()?.to_vec()), elements: numbers.collect::<Option<_>>()? })
     }
 }

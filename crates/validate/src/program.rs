@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 use terrace_interfaces::Callable;
-use terrace_ir::{Diagnostic, FunctionType, Ir, Mapping, Name, Op, Rewriter, Trait};
+use terrace_ir::{Attribute, Blob, Diagnostic, FunctionType, Ir, Mapping, Name, Op, Rewriter, Trait};
+use terrace_passes::symbol_paths;
 use terrace_text::{PrintOptions, print_to_string};
 
 use crate::Settings;
@@ -67,9 +68,8 @@ impl Program<'_> {
         let (mut reached, mut seen, mut next) = (vec![start], FxHashSet::from_iter([start]), 0);
         while let Some(&symbol) = reached.get(next) {
             for op in symbol.walk(self.ir) {
-                let references =
-                    op.attributes(self.ir).into_iter().filter(|(_, value)| value.as_symbol_ref().is_some());
-                let targets = references.filter_map(|(_, reference)| op.resolve_symbol(self.ir, reference));
+                let references = symbol_paths(self.ir, op).into_iter().map(Attribute::nested_symbol_ref);
+                let targets = references.filter_map(|reference| op.resolve_symbol(self.ir, reference));
                 reached.extend(targets.filter(|&target| seen.insert(target)));
             }
             next += 1;
@@ -109,6 +109,12 @@ impl Program<'_> {
     pub fn functions(self, scope: Op) -> Vec<(Path, Op)> {
         let functions = scope.walk(self.ir).filter(|&op| self.signature(op).is_some());
         functions.filter_map(|op| Some((self.path_of(op)?, op))).collect()
+    }
+
+    /// The data of the resources in `op`, of which its text has only the keys.
+    pub fn resources(self, op: Op) -> Vec<Blob> {
+        let attributes = op.walk(self.ir).flat_map(|op| op.attributes(self.ir)).map(|(_, value)| value);
+        attributes.filter(|value| value.as_dense_resource().is_some()).filter_map(|value| value.blob()).collect()
     }
 
     pub fn text(self, op: Op) -> String {

@@ -102,9 +102,7 @@ pub(crate) fn judge(old: &Observation, run_new: impl FnOnce() -> Observation, sl
             return Verdict::Unknown(failure.clone());
         }
         (Ok(left), Err(_)) if has_poison(left) => return Verdict::Vacuous,
-        (Ok(old), Ok(new)) => old
-            .iter()
-            .find_map(|(place, old)| compare(place, old, &new.iter().find(|(other, _)| other == place)?.1, slack)),
+        (Ok(old), Ok(new)) => compare_places(old, new, slack),
         (Err(_), Err(failure)) if failure.kind() == FailureKind::Assertion => None,
         _ => Some((ending(old), ending(&new))),
     };
@@ -112,6 +110,20 @@ pub(crate) fn judge(old: &Observation, run_new: impl FnOnce() -> Observation, sl
         Some((before, after)) => Verdict::Differs(Difference { old: before, new: after, failure: new.outcome.err() }),
         None => Verdict::Refines,
     }
+}
+
+fn compare_places(old: &[(Place, Contents)], new: &[(Place, Contents)], slack: Slack) -> Option<(String, String)> {
+    fn at<'a>(left: &'a [(Place, Contents)], place: &Place) -> Option<&'a Contents> {
+        left.iter().find(|entry| entry.0 == *place).map(|entry| &entry.1)
+    }
+    let only_new = new.iter().filter(|(place, _)| at(old, place).is_none());
+    old.iter().chain(only_new).find_map(|(place, _)| {
+        let untouched = || match place {
+            Place::Global(name) => [old, new].into_iter().find_map(|left| at(left, &Place::Initial(name.clone()))),
+            _ => None,
+        };
+        compare(place, at(old, place).or_else(untouched)?, at(new, place).or_else(untouched)?, slack)
+    })
 }
 
 fn ending(run: &Observation) -> String {
@@ -130,6 +142,7 @@ fn compare(place: &Place, old: &Contents, new: &Contents, slack: Slack) -> Optio
         Place::Result(at) => format!("gives {what} as result #{at}"),
         Place::Buffer(at) => format!("leaves {what} in argument #{at}"),
         Place::Global(name) => format!("leaves {what} in {name}"),
+        Place::Initial(name) => format!("starts with {what} in {name}"),
     };
     let Some(shape) = old.shape.as_ref().filter(|&shape| Some(shape) == new.shape.as_ref()) else {
         let is_allowed = match old.shape {

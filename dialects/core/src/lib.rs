@@ -27,5 +27,4 @@ pub fn register_passes(registry: &mut PassRegistry) {
     shaped::checks::register_passes(registry);
     shaped::register_passes(registry);
     scf::register_passes(registry);
-    tensor::register_passes(registry);
 }

@@ -34,6 +34,11 @@ impl Expander<'_> {
             // In an alias, the name means something else, which the variable must not capture.
             return inside.is_none().then(|| written.clone());
         }
+        let Definition { operands, results, properties, .. } = self.definition;
+        let is_field = || operands.iter().chain(results).chain(properties).any(|field| field.name.text == name);
+        if inside.is_some() && written.children().is_empty() && is_field() {
+            return None;
+        }
         let mut expanded = written.clone();
         for child in expanded.children_mut() {
             *child = self.expand(child, inside, depth)?;

@@ -146,7 +146,7 @@ impl<'a> Lowering<'a, '_> {
     fn regions(&mut self, definition: &Definition) {
         let mut values = Vec::new();
         for field in &definition.regions {
-            let (mut arguments, mut blocks, mut shape) = (None, None, Expr::name("Any", field.name.position));
+            let (mut arguments, mut blocks, mut shapes) = (None, None, Vec::new());
             let is_variadic = field.quantifier == Quantifier::Variadic;
             for part in field.constraint.conjuncts() {
                 match (part.head(), part.children()) {
@@ -158,7 +158,8 @@ impl<'a> Lowering<'a, '_> {
                         let lower = |one| self.constraint(&expand(one, definition, self.dialect), is_variadic);
                         arguments = Some(each.iter().map(lower).collect::<Vec<_>>());
                     }
-                    _ => shape = part.clone(),
+                    (Some("Any"), _) => {}
+                    _ => shapes.push(part.to_string()),
                 }
             }
             self.locate(field.name.position);
@@ -166,9 +167,11 @@ impl<'a> Lowering<'a, '_> {
             region.set_constrained_arguments(self.rw, arguments.is_some());
             region.set_number_of_blocks(self.rw, blocks);
             values.push(region.output(self.rw));
-            if is_variadic || shape.head() != Some("Any") {
-                irdl::RegionShape::create(self.rw, &field.name.text, &shape.to_string())
-                    .set_variadic(self.rw, is_variadic);
+            if is_variadic && shapes.is_empty() {
+                shapes.push("Any".into());
+            }
+            for shape in shapes {
+                irdl::RegionShape::create(self.rw, &field.name.text, &shape).set_variadic(self.rw, is_variadic);
             }
         }
         if !values.is_empty() {

@@ -1,4 +1,4 @@
-//! The dialects of structured computation on tensors and vectors.
+//! The dialects vector, complex and ml_program.
 //!
 //! Internal to Terrace: depend on the `terrace` crate instead.
 

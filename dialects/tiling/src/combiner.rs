@@ -49,7 +49,9 @@ impl Combiner {
     }
 
     /// Creates the constant that changes nothing when it is combined with a value, and that the op's flags allow.
+    /// Partial results start from it, so the op may overflow from now on.
     pub fn neutral_value(self, rw: &mut Rewriter) -> Result<Value, Diagnostic> {
+        arith::allow_overflow(rw, self.op);
         let ty = self.term.ty(rw);
         let flags = self.op.attribute(rw, "fastmath").and_then(FastMathAttr::cast).map(|flags| flags.value());
         let excludes = |flag| flags.is_some_and(|flags| flags.contains(flag));

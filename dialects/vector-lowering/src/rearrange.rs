@@ -12,7 +12,7 @@ use crate::builders::{broadcast, extract, piece_count, poison, row_count, stack}
 pub fn add_broadcast_patterns(patterns: &mut PatternSet) {
     let of_vector =
         |op: Broadcast, rw: &mut Rewriter| op.source(rw).ty(rw).is_vector().then(|| broadcast_by_rows(op, rw))?;
-    patterns.add(of_vector).with_name("broadcast_by_rows");
+    patterns.add(of_vector).set_name("broadcast_by_rows");
 }
 
 /// Adds the pattern that turns a `vector.step` of a fixed size into a constant.

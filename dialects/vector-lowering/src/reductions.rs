@@ -24,7 +24,7 @@ pub enum ReductionStrategy {
 /// Adds the pattern that lowers `vector.multi_reduction`.
 pub fn add_multi_reduction_patterns(patterns: &mut PatternSet, strategy: ReductionStrategy) {
     let lower = move |op: MultiDimReduction, rw: &mut Rewriter| lower_multi_reduction(op, rw, strategy);
-    patterns.add(lower).with_name("lower_multi_reduction");
+    patterns.add(lower).set_name("lower_multi_reduction");
 }
 
 /// Adds the pattern that turns `vector.scan` into arithmetic on slices.

@@ -30,7 +30,7 @@ pub fn add_transpose_patterns(patterns: &mut PatternSet, strategy: TransposeStra
         let in_rounds = strategy == TransposeStrategy::Shuffle16x16 && (rows, columns) == (16, 16);
         is_wanted.then(|| transpose_by_shuffles(op, rw, (rows, columns), in_rounds))
     };
-    patterns.add(shuffle).with_name("transpose_by_shuffles");
+    patterns.add(shuffle).set_name("transpose_by_shuffles");
     patterns.add(transpose_by_pieces);
 }
 

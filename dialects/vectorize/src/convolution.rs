@@ -35,6 +35,13 @@ pub(crate) fn build(rw: &mut Rewriter, op: StructuredOp, options: &Options) -> A
         options.sizes.is_empty() || options.sizes.iter().copied().eq(sizes.iter().copied().map(Dim::fixed));
     require(!sizes.contains(&DYNAMIC) && has_all_sizes, "a convolution cannot be masked")?;
     require(stride > 0 && dilation > 0 && op.index_ops(rw).is_empty(), "it is no plain convolution")?;
+    let uses = |at: usize, index: usize| maps[at].uses_dim(index as u32);
+    let is_plain = maps[0].results().iter().filter(|result| result.as_dim().is_none()).count() == 1
+        && maps[1..].iter().all(|map| map.is_projected_permutation(false))
+        && !uses(1, width)
+        && !uses(2, window)
+        && (0..sizes.len()).all(|index| index == window || uses(2, index) || roles.input_channel.contains(&index));
+    require(is_plain, "it is no plain convolution")?;
     let counter = |result: &AffineExpr| result.as_dim().map_or(width, |index| index as usize);
     let mut loops = [0, 1, 2].map(|at| maps[at].results().iter().map(counter).collect::<List<usize>>());
     let place = |at: usize, index: usize| {

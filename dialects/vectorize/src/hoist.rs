@@ -3,7 +3,7 @@
 use terrace_analysis::{BoundsAnalysis, Formula};
 use terrace_dialects_core::{affine, memref, scf};
 use terrace_dialects_structured::vector::{Transfer, TransferRead};
-use terrace_interfaces::{LoopLike, Relation, ViewLike, is_memory_effect_free};
+use terrace_interfaces::{Call, LoopLike, Relation, is_memory_effect_free, underlying_buffer};
 use terrace_ir::{InsertionPoint, Ir, List, Op, Rewriter, Value};
 use terrace_passes::hoist_loop_invariant_code;
 
@@ -37,6 +37,7 @@ fn hoist_read(rw: &mut Rewriter, op: TransferRead, checks_trip_count: bool) -> O
     let is_invariant = op.iter_operands(rw).all(|operand| !operand.is_defined_inside(rw, looping));
     (is_invariant && base.ty(rw).is_memref() && (!checks_trip_count || runs_at_least_once(rw, looping, model)))
         .then_some(())?;
+    (!is_reached_unseen(rw, base, looping)).then_some(())?;
     let others: Vec<Op> =
         accesses(rw, base).into_iter().filter(|&user| user != *op && looping.contains(rw, user)).collect();
     if others.iter().all(|other| other.is::<TransferRead>(rw)) {
@@ -76,18 +77,20 @@ fn runs_at_least_once(rw: &mut Rewriter, looping: Op, model: &dyn LoopLike) -> b
         })
 }
 
-/// The buffer that the result of `op` is a view of.
-fn viewed(ir: &Ir, op: Op) -> Option<Value> {
-    let is_alias = op.is::<memref::Cast>(ir) || op.is::<memref::AssumeAlignment>(ir);
-    op.interface::<dyn ViewLike>(ir)
-        .map(|view| view.view_source(ir, op))
-        .or_else(|| is_alias.then(|| op.operand(ir, 0)))
+/// Whether `looping` may reach `buffer` without naming it: through another `get_global`, its own or a callee's.
+fn is_reached_unseen(ir: &Ir, buffer: Value, looping: Op) -> bool {
+    let Some(global) = underlying_buffer(ir, buffer).defined_by::<memref::GetGlobal>(ir) else { return false };
+    let is_namesake = |operand: Value| {
+        let other = underlying_buffer(ir, operand).defined_by::<memref::GetGlobal>(ir);
+        other.is_some_and(|other| other != global && other.name(ir) == global.name(ir))
+    };
+    looping.walk(ir).any(|op| op.interface::<dyn Call>(ir).is_some() || op.iter_operands(ir).any(is_namesake))
 }
 
 /// The ops with effects that use `buffer`, what it views, or a value that comes from those.
 fn accesses(ir: &Ir, buffer: Value) -> Vec<Op> {
-    let origin = std::iter::successors(Some(buffer), |view| viewed(ir, view.defining_op(ir)?)).take(1024).last();
-    let (mut aliases, mut accesses, mut next): (Vec<Value>, _, _) = (origin.into_iter().collect(), Vec::new(), 0);
+    let (mut aliases, mut accesses, mut next): (Vec<Value>, _, _) =
+        (vec![underlying_buffer(ir, buffer)], Vec::new(), 0);
     while let Some(&alias) = aliases.get(next) {
         for user in alias.users(ir) {
             // A terminator may pass it to the results or the regions of the op around it.

@@ -14,7 +14,7 @@ use crate::copies::{insertion_window, padding_of};
 /// Adds the patterns that merge a `tensor.pad` into the reads and insertions that use it, and turn any other into a
 /// fill and an insertion.
 pub fn add_padding_patterns(patterns: &mut PatternSet) {
-    patterns.add(pad_into_user).with_benefit(2);
+    patterns.add(pad_into_user).set_benefit(2);
     patterns.add(decompose_pad);
 }
 

@@ -26,7 +26,7 @@ use terrace_ir::{Event, Ir, List, Listener, Rewriter};
 
 /// Which bound is wanted. Bounds are inclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum BoundKind {
     /// What it is at least.
     Lower,
     /// What it is at most.

@@ -8,7 +8,7 @@ use terrace_presburger::{Int, Linear, Quotient};
 use super::graph::{Graph, NodeId, Term};
 use super::system::System;
 use super::terms::atoms;
-use super::{BoundsAnalysis, Formula, Side};
+use super::{BoundKind, BoundsAnalysis, Formula};
 
 /// How many nodes a search for the inputs of a bound visits, and how many an expression is spelled out through.
 const MAX_VISITS: usize = 32;
@@ -17,7 +17,13 @@ type Allowed<'a> = &'a dyn Fn(Quantity) -> bool;
 
 impl BoundsAnalysis {
     /// A bound of `formula` over the nearest quantities that are `allowed`. Of several, a constant is preferred.
-    pub fn bound(&mut self, ir: &Ir, formula: impl Into<Formula>, side: Side, allowed: Allowed) -> Option<Formula> {
+    pub fn bound(
+        &mut self,
+        ir: &Ir,
+        formula: impl Into<Formula>,
+        side: BoundKind,
+        allowed: Allowed,
+    ) -> Option<Formula> {
         self.bound_from(ir, &formula.into(), side, &[], allowed)
     }
 
@@ -26,7 +32,7 @@ impl BoundsAnalysis {
         &mut self,
         ir: &Ir,
         formula: impl Into<Formula>,
-        side: Side,
+        side: BoundKind,
         inputs: &[Quantity],
     ) -> Option<Formula> {
         self.bound_from(ir, &formula.into(), side, inputs, &|quantity| inputs.contains(&quantity))
@@ -37,7 +43,7 @@ impl BoundsAnalysis {
         &mut self,
         ir: &Ir,
         formula: impl Into<Formula>,
-        side: Side,
+        side: BoundKind,
         values: &[Value],
     ) -> Option<Formula> {
         let dependents = std::mem::take(&mut self.dependents).updated(ir, values);
@@ -51,7 +57,7 @@ impl BoundsAnalysis {
         &mut self,
         ir: &Ir,
         formula: &Formula,
-        side: Side,
+        side: BoundKind,
         known_inputs: &[Quantity],
         allowed: Allowed,
     ) -> Option<Formula> {
@@ -73,9 +79,9 @@ impl BoundsAnalysis {
         spelled.or_else(|| {
             let interval = self.graph.tight_interval(&lowered);
             let constant = match side {
-                Side::Lower => interval.min(),
-                Side::Upper => interval.max(),
-                Side::Exact => interval.as_constant(),
+                BoundKind::Lower => interval.min(),
+                BoundKind::Upper => interval.max(),
+                BoundKind::Exact => interval.as_constant(),
             };
             constant.map(Formula::from)
         })
@@ -174,11 +180,11 @@ impl Speller<'_> {
     }
 
     /// The bound that the op of `id` states, if it states just one on that side.
-    fn only_bound(&mut self, id: NodeId, side: Side) -> Option<AffineExpr> {
+    fn only_bound(&mut self, id: NodeId, side: BoundKind) -> Option<AffineExpr> {
         let opposite = match side {
-            Side::Lower => Relation::AtMost,
-            Side::Upper => Relation::AtLeast,
-            Side::Exact => return None,
+            BoundKind::Lower => Relation::AtMost,
+            BoundKind::Upper => Relation::AtLeast,
+            BoundKind::Exact => return None,
         };
         let summary = self.graph.summary(id)?;
         let bounds: List<_> = summary.statements.iter().filter(|(relation, _)| *relation != opposite).collect();
@@ -187,7 +193,7 @@ impl Speller<'_> {
     }
 
     /// The bound that is left when all but the inputs are eliminated.
-    fn projected(&mut self, form: &Linear, side: Side, has_all_inputs: bool) -> Option<Formula> {
+    fn projected(&mut self, form: &Linear, side: BoundKind, has_all_inputs: bool) -> Option<Formula> {
         let system = System::new(self.graph, form, &self.inputs);
         if !has_all_inputs {
             let distant: Vec<_> = system.nodes().iter().copied().filter(|&id| self.is_allowed(id)).collect();
@@ -195,9 +201,9 @@ impl Speller<'_> {
         }
         let bounds = system.bounds(&self.inputs);
         let bound = match side {
-            Side::Lower => preferred(bounds.lower()),
-            Side::Upper => preferred(bounds.upper()),
-            Side::Exact => bounds.equal(),
+            BoundKind::Lower => preferred(bounds.lower()),
+            BoundKind::Upper => preferred(bounds.upper()),
+            BoundKind::Exact => bounds.equal(),
         }?;
         self.attempt(|speller| Some(speller.form(&system.dividend(bound))?.floor_div(bound.divisor().to_i64()?)))
     }

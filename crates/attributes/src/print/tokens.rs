@@ -30,13 +30,11 @@ impl AttrPrinter<'_> {
     }
 
     /// Prints a number in decimal.
-    #[inline]
     pub fn int(&mut self, value: i64) {
         self.text(itoa::Buffer::new().format(value));
     }
 
     /// Prints an unsigned number in decimal.
-    #[inline]
     pub fn unsigned(&mut self, value: u64) {
         self.text(itoa::Buffer::new().format(value));
     }
@@ -63,7 +61,6 @@ impl AttrPrinter<'_> {
     }
 
     /// Prints a size, a stride or an offset: a number, or `?`.
-    #[inline]
     pub fn size(&mut self, size: i64) {
         if size == DYNAMIC { self.text("?") } else { self.int(size) }
     }

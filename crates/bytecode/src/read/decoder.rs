@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 use terrace_ir::{
-    ApFloat, ApInt, Attribute, Blob, BlobOwner, Child, Context, DenseElements, FloatFormat, Location, Name, Type,
+    ApFloat, ApInt, Attribute, Blob, BlobOwner, Child, Context, DenseElements, FloatFormat, List, Location, Name, Type,
 };
 
 use super::cursor::Cursor;
@@ -161,7 +161,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// A list, each item of which `read` reads.
-    pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<SmallVec<[T; 8]>> {
+    pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<List<T>> {
         (0..self.cursor.count()?).map(|_| read(self)).collect()
     }
 

@@ -74,3 +74,49 @@ fn complex_arithmetic_is_that_of_the_interpreter() {
         }
     }
 }
+
+#[test]
+fn an_interpreting_runner_lowers_what_has_no_meaning_of_its_own() {
+    let (mut ir, module) = parsed(
+        "func.func @main() {
+          %0 = stablehlo.constant dense<3> : tensor<i32>
+          %1 = stablehlo.multiply %0, %0 : tensor<i32>
+          %2 = tensor.extract %1[] : tensor<i32>
+          vector.print %2 : i32
+          return
+        }",
+    );
+    let mut printed = Vec::new();
+    Runner::interpreted().run(&mut ir, module, &[], &mut printed).unwrap();
+    assert_eq!(printed, b"9\n");
+}
+
+#[test]
+fn profiling_leaves_the_result_of_the_first_call() {
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("counter.mlir");
+    let text = "memref.global @calls : memref<i64> = dense<0>
+        func.func @main() -> i64 {
+          %calls = memref.get_global @calls : memref<i64>
+          %one = arith.constant 1 : i64
+          %before = memref.atomic_rmw addi %one, %calls[] : (i64, memref<i64>) -> i64
+          return %before : i64
+        }";
+    std::fs::write(&path, text).unwrap();
+    let mut terrace = std::process::Command::new(env!("CARGO_BIN_EXE_terrace"));
+    assert_eq!(terrace.args(["run", "--profile"]).arg(path).output().unwrap().stdout, b"0\n");
+}
+
+#[test]
+fn a_large_constant_has_the_alignment_that_it_asks_for() {
+    let numbers: Vec<u32> = (0..2048).collect();
+    let (mut ir, module) = parsed(&format!(
+        "memref.global constant @g : memref<2048xi32> = dense<{numbers:?}> {{alignment = 4096}}
+        func.func @main() -> index {{
+          %g = memref.get_global @g : memref<2048xi32>
+          %address = memref.extract_aligned_pointer_as_index %g : memref<2048xi32> -> index
+          return %address : index
+        }}"
+    ));
+    let results = Runner::compiled(CompileOptions::default()).run(&mut ir, module, &[], &mut Vec::new()).unwrap();
+    assert_eq!(results[0].as_int().unwrap().low_u64() % 4096, 0);
+}

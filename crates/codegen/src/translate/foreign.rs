@@ -6,9 +6,8 @@
 //! that it gets first.
 
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, types};
-use smallvec::smallvec;
 use terrace_interpreter::{External, ScalarType};
-use terrace_ir::{FloatFormat, FunctionType, List, Op, Signedness, Type};
+use terrace_ir::{FloatFormat, FunctionType, List, Op, Signedness, Type, list};
 use terrace_runtime::Utility;
 use terrace_runtime::native::{Address, DescriptorWord, Service};
 
@@ -29,7 +28,7 @@ impl Translator<'_, '_> {
         }
         let mut results = match External::find(name, ty).map_err(|error| self.op.error(ir, error))? {
             Some(External::Utility(utility)) => self.call_utility((utility, name.into()), ty, arguments),
-            Some(External::Math(_)) => smallvec![self.call_math(name, arguments)],
+            Some(External::Math(_)) => list![self.call_math(name, arguments)],
             None => {
                 let missing = format!("calls @{name}, which has no body, and no shared library defines '{symbol}'");
                 if !self.program.links_later && find_in_process(&symbol).is_none() {
@@ -42,7 +41,7 @@ impl Translator<'_, '_> {
         Ok(results
             .iter()
             .zip(ty.results())
-            .flat_map(|(&part, &ty)| self.make_valid(Repr::known(ty), smallvec![part]))
+            .flat_map(|(&part, &ty)| self.make_valid(Repr::known(ty), list![part]))
             .collect())
     }
 
@@ -88,7 +87,7 @@ impl Translator<'_, '_> {
         let mut arguments: Parts = structure.into_iter().collect();
         for (ty, parts) in split(ty.inputs(), parts) {
             let fields = self.export(ty, parts);
-            arguments.extend(if ty.is_memref() && has_c_interface { smallvec![self.spill(&fields)] } else { fields });
+            arguments.extend(if ty.is_memref() && has_c_interface { list![self.spill(&fields)] } else { fields });
         }
         signature.params.extend(arguments.iter().map(|&argument| c_parameter(self.type_of(argument))));
         self.request(Service::BeforeForeignCall, &[], &[]);
@@ -107,7 +106,7 @@ impl Translator<'_, '_> {
     fn export(&mut self, ty: Type, parts: &[clif::Value]) -> Parts {
         if !ty.is_memref() {
             let is_signed = ty.signedness() != Some(Signedness::Unsigned);
-            return smallvec![match ty.int_width() {
+            return list![match ty.int_width() {
                 Some(width @ 2..32) if is_signed => self.sign_extend(parts[0], width, types::I32),
                 Some(..32) => self.resize(parts[0], types::I32),
                 _ => parts[0],
@@ -119,14 +118,14 @@ impl Translator<'_, '_> {
             return fields;
         }
         let descriptor = self.request_word(Service::Export, parts);
-        smallvec![self.descriptor_word(descriptor, DescriptorWord::Rank), self.b.ins().iadd_imm_s(descriptor, 8)]
+        list![self.descriptor_word(descriptor, DescriptorWord::Rank), self.b.ins().iadd_imm_s(descriptor, 8)]
     }
 
     /// Reads a result that C code stored at `offset` in `structure`.
     fn import(&mut self, ty: Type, structure: clif::Value, offset: usize) -> Parts {
         let (repr, address) = (Repr::known(ty), self.b.ins().iadd_imm_s(structure, offset as i64));
         let rank_and_address = match repr {
-            Repr::MemRef(_) => smallvec![self.word(ty.rank().unwrap_or(0) as i64), address],
+            Repr::MemRef(_) => list![self.word(ty.rank().unwrap_or(0) as i64), address],
             Repr::UnrankedMemRef => self.load_parts(&[WORD; 2], address, 0),
             _ => {
                 let parts = self.load_parts(&repr.parts(), address, 0);

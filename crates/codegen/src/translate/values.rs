@@ -2,11 +2,10 @@
 
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, types};
-use smallvec::smallvec;
 use terrace_dialects_base::{arith, builtin, ub};
 use terrace_interfaces::Scalar;
 use terrace_interpreter::{ScalarType, constant_scalar, place_elements};
-use terrace_ir::{Attribute, Op, Type, TypedOp, Value};
+use terrace_ir::{Attribute, Op, Type, TypedOp, Value, list};
 use terrace_runtime::Layout;
 use terrace_runtime::native::Process;
 
@@ -162,7 +161,7 @@ impl Translator<'_, '_> {
             Repr::Scalar(ScalarType::Float(format)) => parts[0] = self.normalize(parts[0], format.width()),
             Repr::Vector(..) if self.type_of(parts[0]).is_vector() => {}
             Repr::Vector(element, _) => {
-                parts.iter_mut().for_each(|lane| *lane = self.make_valid(Repr::Scalar(element), smallvec![*lane])[0]);
+                parts.iter_mut().for_each(|lane| *lane = self.make_valid(Repr::Scalar(element), list![*lane])[0]);
             }
             Repr::MemRef(_) | Repr::UnrankedMemRef => {
                 let nowhere = self.nowhere();
@@ -207,5 +206,5 @@ impl Translator<'_, '_> {
 
 /// The results of an op that has one of a single part.
 pub(super) fn one(value: clif::Value) -> Compiled<Parts> {
-    Ok(smallvec![value])
+    Ok(list![value])
 }

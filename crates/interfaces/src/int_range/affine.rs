@@ -3,7 +3,7 @@
 use terrace_ir::{AffineExpr, AffineExprKind, AffineOp, ApInt};
 
 use super::Reading::Signed;
-use super::{IntRange, NoWrap, Rounding};
+use super::{IntRange, NoWrap, Quotient};
 
 impl IntRange {
     /// The range of `expr`, whose sums and products are taken not to overflow. All ranges have 64 bits.
@@ -20,8 +20,8 @@ impl IntRange {
         match op {
             AffineOp::Add => lhs.add(&rhs, flags),
             AffineOp::Mul => lhs.mul(&rhs, flags),
-            AffineOp::FloorDiv => lhs.div(&rhs, Signed, Rounding::Floor),
-            AffineOp::CeilDiv => lhs.div(&rhs, Signed, Rounding::Ceiling),
+            AffineOp::FloorDiv => lhs.div(&rhs, Signed, Quotient::Floor),
+            AffineOp::CeilDiv => lhs.div(&rhs, Signed, Quotient::Ceiling),
             AffineOp::Mod => lhs.modulo(&rhs),
         }
     }

@@ -13,7 +13,7 @@ pub struct NoWrap {
 }
 
 impl NoWrap {
-    /// The accessors below say what each argument means.
+    /// The promises that `nsw` and `nuw` make.
     pub const fn new(signed: bool, unsigned: bool) -> Self {
         Self { signed, unsigned }
     }
@@ -31,7 +31,7 @@ impl NoWrap {
 
 /// Which way a quotient is rounded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rounding {
+pub enum Quotient {
     /// Toward zero.
     Truncate,
     /// Toward minus infinity.
@@ -79,13 +79,13 @@ impl IntRange {
     }
 
     /// The range of a quotient.
-    pub fn div(&self, rhs: &Self, reading: Reading, rounding: Rounding) -> Self {
+    pub fn div(&self, rhs: &Self, reading: Reading, rounding: Quotient) -> Self {
         let divide = match (reading, rounding) {
-            (Unsigned, Rounding::Ceiling) => ApInt::udiv_ceil,
+            (Unsigned, Quotient::Ceiling) => ApInt::udiv_ceil,
             (Unsigned, _) => ApInt::udiv,
-            (Signed, Rounding::Truncate) => ApInt::sdiv,
-            (Signed, Rounding::Floor) => ApInt::sdiv_floor,
-            (Signed, Rounding::Ceiling) => ApInt::sdiv_ceil,
+            (Signed, Quotient::Truncate) => ApInt::sdiv,
+            (Signed, Quotient::Floor) => ApInt::sdiv_floor,
+            (Signed, Quotient::Ceiling) => ApInt::sdiv_ceil,
         };
         if reading == Unsigned {
             let divisors = rhs.unsigned.each_ref().map(|bound| bound.umax(&ApInt::one(self.width())));

@@ -8,7 +8,7 @@ mod models;
 use std::cmp::Ordering;
 use std::fmt;
 
-pub use arithmetic::{NoWrap, Rounding};
+pub use arithmetic::{NoWrap, Quotient};
 pub use models::*;
 use terrace_ir::{ApInt, Attribute, DenseElements, Type};
 

@@ -1,6 +1,6 @@
 //! The interfaces through which ops take part in range analysis, and models that fit many ops.
 
-use terrace_ir::{ApInt, DYNAMIC, Ir, List, Op, Rewriter, Value, interface};
+use terrace_ir::{ApInt, DYNAMIC, Ir, List, Op, Rewriter, Value, interface, list};
 
 use super::IntRange;
 use super::Reading::Signed;
@@ -20,7 +20,7 @@ interface!(InferIntRange);
 
 impl<F: Fn(&Ir, Op, &[IntRange]) -> IntRange + Send + Sync> InferIntRange for F {
     fn result_ranges(&self, ir: &Ir, op: Op, operands: &[IntRange]) -> List<IntRange> {
-        smallvec::smallvec![self(ir, op, operands)]
+        list![self(ir, op, operands)]
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Docs {
 }
 
 impl Docs {
-    /// The accessors below say what each argument means.
+    /// From the texts of a definition.
     #[doc(hidden)]
     pub const fn new(summary: String, description: String, examples: Vec<String>) -> Self {
         Self { summary, description, examples }

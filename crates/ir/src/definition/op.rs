@@ -51,7 +51,7 @@ pub struct PropertyDef {
 }
 
 impl PropertyDef {
-    /// The accessors below say what each argument means.
+    /// A property as a definition declares it.
     #[doc(hidden)]
     pub const fn new(name: Name, presence: Presence, default: Option<Attribute>) -> Self {
         Self { name, presence, default }
@@ -329,7 +329,6 @@ impl std::fmt::Debug for OpDef {
 impl Group {
     /// Where group `index` lies among `total` members. With no `sizes`, the groups of varying length share what the
     /// others leave, equally. The range stays within `total` even for an op that does not verify.
-    #[inline]
     #[doc(hidden)]
     pub fn range(groups: &[Group], index: usize, total: usize, sizes: Option<&[i32]>) -> Range<usize> {
         let (start, len) = if let Some(sizes) = sizes {
@@ -348,7 +347,7 @@ impl Group {
         start.min(total)..(start + len).min(total)
     }
 
-    /// The accessors below say what each argument means.
+    /// A group as a definition declares it.
     #[doc(hidden)]
     pub const fn new(name: Name, arity: Arity) -> Self {
         Self { name, arity }

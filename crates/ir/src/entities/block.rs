@@ -1,6 +1,6 @@
 //! Reading a block.
 
-use super::{Block, Op, Region, Use, Value, gather, out_of_range};
+use super::{Block, Op, Region, Use, Value, out_of_range};
 use crate::storage::NONE;
 use crate::{Ir, List, Trait, Type};
 
@@ -17,7 +17,6 @@ impl Block {
     }
 
     /// The argument at `position`.
-    #[inline]
     #[track_caller]
     pub fn argument(self, ir: &Ir, position: usize) -> Value {
         let arguments = self.data(ir).arguments;
@@ -29,7 +28,7 @@ impl Block {
 
     /// Its arguments.
     pub fn arguments(self, ir: &Ir) -> List<Value> {
-        gather(ir.storage.arguments.slice(self.data(ir).arguments).iter().map(|slot| Value::at(ir, slot.value)))
+        List::gather(ir.storage.arguments.slice(self.data(ir).arguments).iter().map(|slot| Value::at(ir, slot.value)))
     }
 
     /// The types of its arguments.
@@ -64,13 +63,11 @@ impl Block {
     }
 
     /// Its first op.
-    #[inline]
     pub fn first_op(self, ir: &Ir) -> Option<Op> {
         Op::linked(ir, self.data(ir).first_op)
     }
 
     /// Its last op.
-    #[inline]
     pub fn last_op(self, ir: &Ir) -> Option<Op> {
         Op::linked(ir, self.data(ir).last_op)
     }
@@ -81,26 +78,22 @@ impl Block {
     }
 
     /// The region that holds it, unless it is detached.
-    #[inline]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         Region::linked(ir, self.data(ir).parent)
     }
 
     /// The op that holds it.
-    #[inline]
     pub fn parent_op(self, ir: &Ir) -> Option<Op> {
         self.parent_region(ir)?.parent_op(ir)
     }
 
     /// Whether it is the first block of a region.
-    #[inline]
     pub fn is_entry(self, ir: &Ir) -> bool {
         let data = self.data(ir);
         data.parent != NONE && data.previous == NONE
     }
 
     /// The block after it in its region.
-    #[inline]
     pub fn next(self, ir: &Ir) -> Option<Block> {
         Block::linked(ir, self.data(ir).next).filter(|&next| next != self)
     }
@@ -153,7 +146,6 @@ pub struct Ops<'a> {
 impl Iterator for Ops<'_> {
     type Item = Op;
 
-    #[inline]
     fn next(&mut self) -> Option<Op> {
         let op = Op::linked(self.ir, self.front)?;
         (self.front, self.back) =

@@ -13,8 +13,8 @@ pub use typed::{IntoValues, PatternRoot, TypedOp};
 pub use value::{Use, ValueOwner};
 pub use walk::Walk;
 
+use crate::Ir;
 use crate::storage::{BlockData, NONE, OpData, RegionData, ValueData};
-use crate::{Ir, List};
 
 macro_rules! handle {
     ($(#[$doc:meta])* $name:ident, $record:ty, $arena:ident, $noun:literal) => {
@@ -43,6 +43,11 @@ macro_rules! handle {
                 (link != NONE).then(|| Self::at(ir, link))
             }
 
+            #[allow(dead_code, reason = "no reader keeps a region")]
+            pub(crate) fn shifted(self, offset: u32) -> Self {
+                Self { index: self.index + offset, ..self }
+            }
+
             #[inline]
             fn find(self, ir: &Ir) -> Option<&$record> {
                 ir.storage.$arena.get(self.index).filter(|record| record.stamp == self.stamp)
@@ -51,6 +56,16 @@ macro_rules! handle {
             #[inline]
             #[track_caller]
             pub(crate) fn data(self, ir: &Ir) -> &$record {
+                match ir.storage.$arena.get_own(self.index) {
+                    Some(record) if record.stamp == self.stamp => record,
+                    _ => self.frozen_data(ir),
+                }
+            }
+
+            #[cold]
+            #[inline(never)]
+            #[track_caller]
+            fn frozen_data(self, ir: &Ir) -> &$record {
                 match self.find(ir) {
                     Some(record) => record,
                     None => stale($noun),
@@ -97,21 +112,6 @@ handle!(
     /// A list of blocks that belongs to an op.
     Region, RegionData, regions, "region"
 );
-
-/// `collect`, but a list that fits inline is filled in place, which takes a fraction of the time.
-#[inline(always)]
-fn gather<T: Copy>(mut items: impl ExactSizeIterator<Item = T>) -> List<T> {
-    let count = items.len();
-    match items.next() {
-        None => List::new(),
-        Some(first) if count <= 4 => {
-            let mut inline = [first; 4];
-            inline[1..].iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
-            List::from_buf_and_len(inline, count)
-        }
-        Some(first) => List::from_vec(std::iter::once(first).chain(items).collect()),
-    }
-}
 
 #[cold]
 #[track_caller]

@@ -3,13 +3,12 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use super::{Block, Op, Region, TypedOp, Value, gather, out_of_range};
+use super::{Block, Op, Region, TypedOp, Value, out_of_range};
 use crate::storage::{ERASED, NONE};
 use crate::{Diagnostic, Group, Interface, Ir, List, Location, Name, OpDef, Trait, Type};
 
 impl Op {
     /// Whether it belongs to `ir` and has not been erased.
-    #[inline]
     pub fn is_alive(self, ir: &Ir) -> bool {
         self.find(ir).is_some_and(|data| data.order != ERASED)
     }
@@ -40,7 +39,7 @@ impl Op {
     }
 
     /// Its model of an interface, as in `op.interface::<dyn LoopLike>(ir)`.
-    #[inline]
+    #[inline(never)]
     pub fn interface<I: Interface + ?Sized>(self, ir: &Ir) -> Option<&'static I> {
         ir.context().op_interface(self.def(ir))
     }
@@ -70,7 +69,6 @@ impl Op {
     }
 
     /// The operand at `position`.
-    #[inline]
     #[track_caller]
     pub fn operand(self, ir: &Ir, position: usize) -> Value {
         Value::at(ir, ir.storage.operands[self.operand_link(ir, position)].target)
@@ -93,18 +91,16 @@ impl Op {
     }
 
     /// Its operands.
-    #[inline]
     pub fn operands(self, ir: &Ir) -> List<Value> {
-        gather(self.iter_operands(ir))
+        List::gather(self.iter_operands(ir))
     }
 
     /// The types of its operands.
     pub fn operand_types(self, ir: &Ir) -> List<Type> {
-        gather(self.iter_operands(ir).map(|operand| operand.ty(ir)))
+        List::gather(self.iter_operands(ir).map(|operand| operand.ty(ir)))
     }
 
     /// The positions of the operands in the definition's group number `group`.
-    #[inline]
     pub fn operand_range(self, ir: &Ir, group: usize) -> Range<usize> {
         let (def, count) = (self.def(ir), self.operand_count(ir));
         if group < def.fixed_groups().0.min(count) {
@@ -115,10 +111,9 @@ impl Op {
 
     /// The operands in the definition's group number `group`.
     pub fn operand_group(self, ir: &Ir, group: usize) -> List<Value> {
-        gather(self.operand_range(ir, group).map(|position| self.operand(ir, position)))
+        List::gather(self.operand_range(ir, group).map(|position| self.operand(ir, position)))
     }
 
-    #[inline]
     pub(crate) fn segments(self, ir: &Ir, slot: Option<usize>) -> Option<&'static [i32]> {
         slot.map(|slot| self.property(ir, slot).and_then(|sizes| sizes.as_i32_array()).unwrap_or_default())
     }
@@ -130,7 +125,6 @@ impl Op {
     }
 
     /// The result at `position`.
-    #[inline]
     #[track_caller]
     pub fn result(self, ir: &Ir, position: usize) -> Value {
         let results = self.data(ir).results;
@@ -147,18 +141,16 @@ impl Op {
     }
 
     /// Its results.
-    #[inline]
     pub fn results(self, ir: &Ir) -> List<Value> {
-        gather(self.iter_results(ir))
+        List::gather(self.iter_results(ir))
     }
 
     /// The types of its results.
     pub fn result_types(self, ir: &Ir) -> List<Type> {
-        gather(ir.storage.values.slice(self.data(ir).results).iter().map(|result| result.ty))
+        List::gather(ir.storage.values.slice(self.data(ir).results).iter().map(|result| result.ty))
     }
 
     /// The positions of the results in the definition's group number `group`.
-    #[inline]
     pub fn result_range(self, ir: &Ir, group: usize) -> Range<usize> {
         let (def, count) = (self.def(ir), self.result_count(ir));
         if group < def.fixed_groups().1.min(count) {
@@ -169,11 +161,10 @@ impl Op {
 
     /// The results in the definition's group number `group`.
     pub fn result_group(self, ir: &Ir, group: usize) -> List<Value> {
-        gather(self.result_range(ir, group).map(|position| self.result(ir, position)))
+        List::gather(self.result_range(ir, group).map(|position| self.result(ir, position)))
     }
 
     /// Whether none of its results is used.
-    #[inline]
     pub fn is_unused(self, ir: &Ir) -> bool {
         ir.storage.values.slice(self.data(ir).results).iter().all(|result| result.first_use == NONE)
     }
@@ -184,13 +175,11 @@ impl Op {
     }
 
     /// How many regions it has.
-    #[inline]
     pub fn region_count(self, ir: &Ir) -> usize {
         ir.storage.regions_of(self.data(ir)).len()
     }
 
     /// The region at `position`.
-    #[inline]
     #[track_caller]
     pub fn region(self, ir: &Ir, position: usize) -> Region {
         let regions = ir.storage.regions_of(self.data(ir));
@@ -201,13 +190,11 @@ impl Op {
     }
 
     /// Its regions.
-    #[inline]
     pub fn regions(self, ir: &Ir) -> List<Region> {
-        gather(ir.storage.regions_of(self.data(ir)).iter().map(|&index| Region::at(ir, index)))
+        List::gather(ir.storage.regions_of(self.data(ir)).iter().map(|&index| Region::at(ir, index)))
     }
 
     /// How many successors it has.
-    #[inline]
     pub fn successor_count(self, ir: &Ir) -> usize {
         ir.storage.successors_of(self.data(ir)).len as usize
     }
@@ -234,19 +221,16 @@ impl Op {
     }
 
     /// The block that holds it, unless it is detached.
-    #[inline]
     pub fn parent_block(self, ir: &Ir) -> Option<Block> {
         Block::linked(ir, self.data(ir).parent)
     }
 
     /// The region that holds it.
-    #[inline]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         self.parent_block(ir)?.parent_region(ir)
     }
 
     /// The op that holds it.
-    #[inline]
     pub fn parent_op(self, ir: &Ir) -> Option<Op> {
         self.parent_region(ir)?.parent_op(ir)
     }
@@ -272,19 +256,16 @@ impl Op {
     }
 
     /// The op after it in its block.
-    #[inline]
     pub fn next(self, ir: &Ir) -> Option<Op> {
         Op::linked(ir, self.data(ir).next)
     }
 
     /// The op before it in its block.
-    #[inline]
     pub fn previous(self, ir: &Ir) -> Option<Op> {
         Op::linked(ir, self.data(ir).previous)
     }
 
     /// Whether it comes before `other`, which must be in the same block. Takes constant time.
-    #[inline]
     #[track_caller]
     pub fn is_before(self, ir: &Ir, other: Op) -> bool {
         let (this, other) = (self.data(ir), other.data(ir));

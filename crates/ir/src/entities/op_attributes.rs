@@ -5,31 +5,26 @@ use crate::{Attribute, Dictionary, Ir, List, Name};
 
 impl Op {
     /// Its properties by slot, in the order of [`OpDef::properties`](crate::OpDef::properties).
-    #[inline]
     pub fn properties(self, ir: &Ir) -> &[Option<Attribute>] {
         ir.storage.properties.slice(self.data(ir).property_span())
     }
 
     /// The property in `slot`, if the op carries it.
-    #[inline]
     pub fn property(self, ir: &Ir, slot: usize) -> Option<Attribute> {
         self.properties(ir)[slot]
     }
 
     /// The property in `slot`, or else its default.
-    #[inline]
     pub fn property_or_default(self, ir: &Ir, slot: usize) -> Option<Attribute> {
         self.property(ir, slot).or_else(|| self.def(ir).properties()[slot].default)
     }
 
     /// The attributes that its definition does not know.
-    #[inline]
     pub fn discardable(self, ir: &Ir) -> Dictionary {
         self.discardable_if_any(ir).unwrap_or_else(Dictionary::empty)
     }
 
     /// Like [`Op::discardable`], but `None` in place of an empty dictionary.
-    #[inline]
     #[doc(hidden)]
     pub fn discardable_if_any(self, ir: &Ir) -> Option<Dictionary> {
         ir.storage.extra(self.data(ir))?.discardable
@@ -37,7 +32,6 @@ impl Op {
 
     /// The discardable attributes that another op must share to be merged with this one: all, but for those with a rule
     /// that says how to merge them.
-    #[inline]
     #[doc(hidden)]
     pub fn identifying_discardable(self, ir: &Ir) -> Option<Dictionary> {
         let all = self.discardable_if_any(ir)?;

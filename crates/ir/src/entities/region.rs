@@ -8,7 +8,6 @@ use crate::{Ir, List, Trait};
 
 impl Region {
     /// The op that it belongs to, unless it is still being built.
-    #[inline]
     pub fn parent_op(self, ir: &Ir) -> Option<Op> {
         Op::linked(ir, self.data(ir).parent)
     }
@@ -30,7 +29,6 @@ impl Region {
     }
 
     /// Its first block.
-    #[inline]
     pub fn entry_block(self, ir: &Ir) -> Option<Block> {
         Block::linked(ir, self.data(ir).first_block)
     }
@@ -41,7 +39,6 @@ impl Region {
     }
 
     /// Its block, if it has exactly one.
-    #[inline]
     pub fn single_block(self, ir: &Ir) -> Option<Block> {
         let data = self.data(ir);
         self.entry_block(ir).filter(|_| data.first_block == data.last_block)

@@ -1,7 +1,7 @@
 //! Ops of a known kind, and the things that can stand for a list of values.
 
 use super::{Op, Value};
-use crate::{Ir, List, OpDef, op_tag};
+use crate::{Ir, List, OpDef, list, op_tag};
 
 /// An [`Op`] that is known to be of one kind. These types are generated from IRDL.
 pub trait TypedOp: Copy + Into<Op> + Send + Sync + 'static {
@@ -27,7 +27,7 @@ pub trait IntoValues: sealed::IntoValues {
 impl IntoValues for Value {
     #[inline]
     fn into_values(self, _: &Ir) -> List<Value> {
-        smallvec::smallvec![self]
+        list![self]
     }
 }
 

@@ -35,13 +35,11 @@ impl Use {
     }
 
     /// Its position among the op's operands or successors.
-    #[inline]
     pub fn position(self) -> usize {
         self.position
     }
 
     /// The value that the operand reads.
-    #[inline]
     pub fn value(self, ir: &Ir) -> Value {
         self.op.operand(ir, self.position)
     }
@@ -68,7 +66,6 @@ impl Value {
     }
 
     /// The op or block that defines it.
-    #[inline]
     pub fn owner(self, ir: &Ir) -> ValueOwner {
         let data = self.data(ir);
         match data.argument {
@@ -78,7 +75,6 @@ impl Value {
     }
 
     /// The op whose result it is.
-    #[inline]
     pub fn defining_op(self, ir: &Ir) -> Option<Op> {
         let data = self.data(ir);
         (data.argument == NONE).then(|| Op::at(ir, data.owner))
@@ -87,13 +83,17 @@ impl Value {
     /// The op whose result it is, or else its [`Value::producer`], if that is a `T`.
     #[inline]
     pub fn defined_by<T: TypedOp>(self, ir: &Ir) -> Option<T> {
-        let op = self.defining_op(ir)?;
-        op.cast(ir).or_else(|| op.has_trait(ir, Trait::ForwardsOperand).then(|| self.producer(ir)?.cast(ir))?)
+        self.defined_by_tag(ir, T::TAG).map(T::wrap)
+    }
+
+    fn defined_by_tag(self, ir: &Ir, tag: u64) -> Option<Op> {
+        let (op, has_tag) = (self.defining_op(ir)?, |op: &Op| op.def(ir).tag() == tag);
+        let producer = || op.has_trait(ir, Trait::ForwardsOperand).then(|| self.producer(ir))?;
+        Some(op).filter(has_tag).or_else(|| producer().filter(has_tag))
     }
 
     /// The op that computes it, for a pattern to match. Ops with [`Trait::ForwardsOperand`] are passed over, if the
     /// op before them has just one result.
-    #[inline]
     pub fn producer(self, ir: &Ir) -> Option<Op> {
         let op = self.defining_op(ir)?;
         if !op.has_trait(ir, Trait::ForwardsOperand) {
@@ -114,14 +114,12 @@ impl Value {
     }
 
     /// The block whose argument it is.
-    #[inline]
     pub fn defining_block(self, ir: &Ir) -> Option<Block> {
         let data = self.data(ir);
         (data.argument != NONE).then(|| Block::at(ir, data.owner))
     }
 
     /// Its position among its op's results or its block's arguments.
-    #[inline]
     pub fn position(self, ir: &Ir) -> usize {
         let data = self.data(ir);
         match data.argument {
@@ -141,7 +139,6 @@ impl Value {
     }
 
     /// The block in which it is defined.
-    #[inline]
     pub fn parent_block(self, ir: &Ir) -> Option<Block> {
         match self.owner(ir) {
             ValueOwner::Op(op) => op.parent_block(ir),
@@ -150,7 +147,6 @@ impl Value {
     }
 
     /// The region in which it is defined.
-    #[inline]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         self.parent_block(ir)?.parent_region(ir)
     }
@@ -202,7 +198,6 @@ impl Value {
     }
 
     /// Its use, if it has exactly one.
-    #[inline]
     pub fn single_use(self, ir: &Ir) -> Option<Use> {
         let mut uses = self.uses(ir);
         uses.next().filter(|_| uses.next().is_none())

@@ -66,7 +66,6 @@ impl Walk<'_> {
 impl Iterator for Walk<'_> {
     type Item = Op;
 
-    #[inline]
     fn next(&mut self) -> Option<Op> {
         self.current = if self.current == NONE { self.root } else { self.following()? };
         self.descend = true;

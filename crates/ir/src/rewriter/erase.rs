@@ -9,8 +9,13 @@ impl Rewriter<'_> {
     #[inline]
     #[track_caller]
     pub fn replace(&mut self, op: impl Into<Op>, with: impl IntoValues) -> Rewritten {
-        let with: List<Option<Value>> = with.into_values(self).into_iter().map(Some).collect();
-        self.replace_partly(op.into(), &with)
+        let with = with.into_values(self);
+        self.replace_wholly(op.into(), with)
+    }
+
+    #[track_caller]
+    fn replace_wholly(&mut self, op: Op, with: List<Value>) -> Rewritten {
+        self.replace_partly(op, &with.iter().copied().map(Some).collect::<List<_>>())
     }
 
     /// Like [`Rewriter::replace`], but results that are unused need no replacement.

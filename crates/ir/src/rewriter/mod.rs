@@ -1,5 +1,6 @@
 //! The one door for change.
 
+mod absorb;
 mod blocks;
 mod clone;
 mod create;
@@ -16,6 +17,7 @@ use std::ops::Deref;
 
 use rustc_hash::FxHashMap;
 
+pub use absorb::Absorbed;
 pub use clone::Mapping;
 pub use events::{Event, Listener, OpPart};
 pub use position::InsertionPoint;
@@ -82,16 +84,24 @@ impl<'ir> Rewriter<'ir> {
         op: impl Into<Option<Op>>,
         rewrite: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Option<T> {
-        self.notify(Event::StepStarted { name, op: op.into() });
+        let transaction = self.start_step(name, op.into());
+        let outcome = rewrite(self);
+        if self.finish_step(transaction, outcome.is_some()) { outcome } else { None }
+    }
+
+    fn start_step(&mut self, name: &'static str, op: Option<Op>) -> Option<Box<Transaction>> {
+        self.notify(Event::StepStarted { name, op });
         let transaction = self.reviewer.is_some().then(|| Box::new(self.begin()));
         self.open_steps += 1;
-        let mut outcome = rewrite(self);
+        transaction
+    }
+
+    /// Returns whether the step applied and stands.
+    fn finish_step(&mut self, transaction: Option<Box<Transaction>>, applied: bool) -> bool {
         self.open_steps -= 1;
-        if let Some(transaction) = transaction {
-            outcome = self.finish_reviewed(*transaction, outcome);
-        }
-        self.notify(Event::StepFinished { applied: outcome.is_some() });
-        outcome
+        let applied = transaction.map_or(applied, |transaction| self.finish_reviewed(*transaction, applied));
+        self.notify(Event::StepFinished { applied });
+        applied
     }
 }
 

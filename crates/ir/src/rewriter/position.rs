@@ -26,7 +26,6 @@ impl InsertionPoint {
     }
 
     /// The block that it lies in.
-    #[inline]
     #[track_caller]
     pub fn block(self, ir: &Ir) -> Block {
         match self {
@@ -72,7 +71,6 @@ impl Rewriter<'_> {
     }
 
     /// New ops go just before `op` and inherit its location: the state in which a rewrite of `op` starts.
-    #[inline]
     pub fn focus(&mut self, op: impl Into<Op>) {
         let op = op.into();
         self.location = op.location(self);
@@ -81,11 +79,21 @@ impl Rewriter<'_> {
 
     /// Runs `build` with another insertion point, then restores the point and the location.
     pub fn at<T>(&mut self, point: impl Into<Option<InsertionPoint>>, build: impl FnOnce(&mut Self) -> T) -> T {
-        self.saved_points.push(std::mem::replace(&mut self.point, point.into()));
-        let location = self.location;
+        let location = self.leave_for(point.into());
         let built = build(self);
-        (self.point, self.location) = (self.saved_points.pop().flatten(), location);
+        self.come_back(location);
         built
+    }
+
+    #[inline(never)]
+    fn leave_for(&mut self, point: Option<InsertionPoint>) -> Location {
+        self.saved_points.push(std::mem::replace(&mut self.point, point));
+        self.location
+    }
+
+    #[inline(never)]
+    fn come_back(&mut self, location: Location) {
+        (self.point, self.location) = (self.saved_points.pop().flatten(), location);
     }
 
     /// The location that new ops and arguments get.

@@ -58,13 +58,13 @@ impl Rewriter<'_> {
     }
 
     #[cold]
-    pub(super) fn finish_reviewed<T>(&mut self, transaction: super::Transaction, outcome: Option<T>) -> Option<T> {
-        if outcome.is_some() && !self.review() {
+    pub(super) fn finish_reviewed(&mut self, transaction: super::Transaction, applied: bool) -> bool {
+        if applied && !self.review() {
             self.roll_back(transaction);
-            return None;
+            return false;
         }
         self.commit(transaction);
-        outcome
+        applied
     }
 
     fn review(&mut self) -> bool {

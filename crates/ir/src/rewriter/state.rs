@@ -17,7 +17,6 @@ pub struct OpState {
 
 impl OpState {
     /// An op with nothing but its kind.
-    #[inline]
     pub fn new(def: &'static OpDef) -> Self {
         Self {
             def,
@@ -69,7 +68,6 @@ impl OpState {
 
     /// Empties it for another op, and keeps its memory.
     #[doc(hidden)]
-    #[inline]
     pub fn reset(&mut self, def: &'static OpDef, location: Location) {
         (self.def, self.location, self.discardable) = (def, Some(location), None);
         self.operands.clear();

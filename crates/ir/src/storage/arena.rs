@@ -84,17 +84,20 @@ impl<T: Record> Arena<T> {
         self.offset
     }
 
+    /// The record at `index`, unless it is frozen.
     #[inline]
+    pub fn get_own(&self, index: u32) -> Option<&T> {
+        self.records.get(index.wrapping_sub(self.offset) as usize)
+    }
+
     pub fn get(&self, index: u32) -> Option<&T> {
-        match self.records.get(index.wrapping_sub(self.offset) as usize) {
-            Some(record) => Some(record),
-            None => self.get_frozen(index),
-        }
+        self.get_own(index).or_else(|| self.frozen.as_ref()?.get(index as usize))
     }
 
     #[cold]
-    fn get_frozen(&self, index: u32) -> Option<&T> {
-        self.frozen.as_ref()?.get(index as usize)
+    #[inline(never)]
+    fn frozen_record(&self, index: u32) -> &T {
+        self.get(index).expect("links inside the IR are valid")
     }
 
     #[inline]
@@ -163,6 +166,18 @@ impl<T: Record> Arena<T> {
         self.free[class].push(span.start);
     }
 
+    /// Takes over the records of `other`, after its own, and lets `relink` correct each.
+    pub fn append(&mut self, mut other: Self, relink: impl FnMut(&mut T)) {
+        assert!(self.bound() + other.bound() < u32::MAX as usize, "the IR has outgrown its 32-bit indices");
+        let start = self.bound() as u32;
+        other.records.iter_mut().for_each(relink);
+        self.records.append(&mut other.records);
+        self.free.resize_with(self.free.len().max(other.free.len()), Vec::new);
+        for (own, added) in self.free.iter_mut().zip(other.free) {
+            own.extend(added.into_iter().map(|index| start + index));
+        }
+    }
+
     pub fn overlay(&self) -> Self {
         debug_assert!(self.records.is_empty(), "only a frozen arena has overlays");
         Self { offset: self.offset, frozen: self.frozen.clone(), ..Self::default() }
@@ -179,7 +194,7 @@ impl<T: Record> Index<u32> for Arena<T> {
 
     #[inline]
     fn index(&self, index: u32) -> &T {
-        self.get(index).expect("links inside the IR are valid")
+        self.get_own(index).unwrap_or_else(|| self.frozen_record(index))
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Links are plain `u32` indices, with [`NONE`] for no link. Nothing here checks stamps or tells listeners.
 
+mod append;
 mod arena;
 mod layout;
 mod uses;
@@ -11,6 +12,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use smallvec::SmallVec;
 
 use crate::{Attribute, Dictionary, Location, OpDef, Type};
+pub(crate) use append::Offsets;
 pub(crate) use arena::Span;
 use arena::{Arena, Journal, Mark, Record};
 pub(crate) use uses::Link;

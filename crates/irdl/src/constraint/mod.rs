@@ -76,7 +76,7 @@ impl Constraint {
             Self::Equals(term) => term.evaluate(slots).is_some_and(|expected| subject.may_equal(expected)),
             Self::AnyOf(choices) => choices.iter().any(|choice| choice.accepts_or_unbinds(subject, slots)),
             Self::All(parts) => parts.iter().all(|part| part.accepts(subject, slots)),
-            Self::Not(inner) => !inner.accepts(subject, &mut slots.clone()),
+            Self::Not(inner) => !inner.accepts(subject, &mut slots.clone()) || inner.reads_unknown(slots),
             Self::Variable(slot, constraint) => match slots[*slot] {
                 Some(bound) => bound == subject,
                 None => constraint.accepts(subject, slots) && *slots[*slot].insert(subject) == subject,
@@ -125,9 +125,21 @@ impl Constraint {
     pub fn for_each_read(&self, visit: &mut dyn FnMut(usize)) {
         match self {
             Self::Equals(term) => term.for_each_slot(visit),
-
             _ => self.children().iter().for_each(|child| child.for_each_read(visit)),
         }
+    }
+
+    fn reads_unknown(&self, slots: &Slots) -> bool {
+        let mut is_unknown = false;
+        self.for_each_read(&mut |slot| is_unknown |= slots[slot] == Some(Datum::Unknown));
+        is_unknown
+    }
+
+    /// Whether it has a variable under a `Not`, or has one at all if it `is_negated` itself.
+    pub fn negates_variable(&self, is_negated: bool) -> bool {
+        let is_negated = is_negated || matches!(self, Self::Not(_));
+        is_negated && matches!(self, Self::Variable(..))
+            || self.children().iter().any(|child| child.negates_variable(is_negated))
     }
 
     /// The first `find` among the constraints that every accepted subject itself meets.

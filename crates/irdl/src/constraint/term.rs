@@ -85,6 +85,10 @@ fn binary(op: BinaryOp, left: Datum, right: Datum) -> Option<Datum> {
     if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
         let are_equal =
             left.as_int().zip(right.as_int()).map_or_else(|| left.may_equal(right), |(left, right)| left == right);
+        let is_open = |side| matches!(side, Datum::Ints(numbers) if numbers.contains(&DYNAMIC));
+        if op == BinaryOp::NotEqual && are_equal && (is_open(left) || is_open(right)) {
+            return Some(Datum::Unknown);
+        }
         return Some(Datum::Bool(are_equal == (op == BinaryOp::Equal)));
     }
     let (left, right) = (left.as_int()?, right.as_int()?);

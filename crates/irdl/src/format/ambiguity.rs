@@ -13,6 +13,8 @@ enum Start {
     Operand,
     Type,
     Successor,
+    /// An attribute of this kind.
+    Attribute(&'static str),
     Other,
 }
 
@@ -65,7 +67,15 @@ impl Follow<'_> {
             Leaf::Types(Typed::Results(which), _) => (Start::Type, which.arity(&schema.results) != Arity::One),
             Leaf::Regions(_) => (Start::Literal("{"), false),
             Leaf::AttrDict { keyword } => (Start::Literal(if *keyword { "attributes" } else { "{" }), true),
-            Leaf::Property(slot, _) => (Start::Other, schema.properties[*slot].presence() == Presence::Optional),
+            Leaf::Property(slot, notation) => {
+                let start = match notation {
+                    Notation::Number(ty) if !ty.is_int(1) => Start::Attribute("a number"),
+                    Notation::String => Start::Attribute("a string"),
+                    Notation::SymbolName | Notation::SymbolRef => Start::Attribute("a symbol"),
+                    _ => Start::Other,
+                };
+                (start, schema.properties[*slot].presence() == Presence::Optional)
+            }
             _ => (Start::Other, false),
         }
     }
@@ -78,6 +88,7 @@ fn may_be_left_out(start: Start, mut after: Vec<Start>) -> Result<Vec<Start>, St
         Start::Operand => "an operand".into(),
         Start::Type => "a type".into(),
         Start::Successor => "a successor".into(),
+        Start::Attribute(kind) => kind.into(),
         Start::Other => String::new(),
     };
     if start != Start::Other && after.contains(&start) {

@@ -1,7 +1,7 @@
 //! The parts of a format that are written in Rust.
 
 use terrace_ir::{AttrPrinter, Attribute, Block, DYNAMIC, List, Op, Region, Type, Value};
-use terrace_text::{AttrParser, Delimiter, OpParser, OpPrinter, Operand, OperandList, ParseResult};
+use terrace_text::{AttrParser, Delimiter, OpParser, OpPrinter, Operand, ParseResult};
 
 /// One argument of `custom<name>(…)`. Only the member that fits what the format names is used: operands for
 /// `$operand`, types for `type(…)`, the attribute for `$property` and, as a dictionary, for `attr-dict`.
@@ -128,8 +128,8 @@ pub trait ParameterDirective: Send + Sync {
 }
 
 /// Reads a list such as `[%a, 4]`: its operands, and its numbers with [`DYNAMIC`] in the place of each operand.
-pub fn parse_index_list(parser: &mut OpParser, delimiter: Delimiter) -> ParseResult<(OperandList, List<i64>)> {
-    let (mut operands, mut numbers) = (OperandList::new(), List::new());
+pub fn parse_index_list(parser: &mut OpParser, delimiter: Delimiter) -> ParseResult<(List<Operand>, List<i64>)> {
+    let (mut operands, mut numbers) = (List::new(), List::new());
     parser.comma_list(delimiter, |parser| {
         let operand = parser.parse_optional_operand()?;
         if operand.is_none() && !parser.at_integer() {

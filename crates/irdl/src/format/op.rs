@@ -1,6 +1,6 @@
 //! Compiling the format of an op, and checking that it says everything once.
 
-use terrace_ir::{Arity, Diagnostic, Group, Ir, Name, Op, OpSchema, OpState, ParametricDef, Presence};
+use terrace_ir::{Arity, Diagnostic, Group, Ir, Name, Op, OpSchema, OpState, ParametricDef, Presence, did_you_mean};
 use terrace_irdl_syntax::Text;
 use terrace_text::{OpParser, OpPrinter, OpSyntax, ParseResult};
 
@@ -10,7 +10,7 @@ use super::{Directive, Notation, ambiguity, has_directives, located, op_parse, o
 use crate::Scrutiny;
 use crate::constraint::{Constraint, Term};
 use crate::inference::{Plan, Rule};
-use crate::load::{Compiler, Role, Signature, suggestion};
+use crate::load::{Compiler, Role, Signature};
 
 /// One group, or all of a kind.
 #[derive(Clone, Copy, PartialEq)]
@@ -333,7 +333,7 @@ impl Leaves<'_, '_> {
         let among = |groups: &[Group]| groups.iter().position(|group| group.name() == written).map(Which::Group);
         let Some(slot) = signature.find(name) else {
             let groups = schema.regions.iter().chain(&schema.successors).map(|group| group.name().as_str());
-            let hint = || suggestion(name, signature.slots.iter().map(|slot| slot.name()).chain(groups));
+            let hint = || did_you_mean(name, signature.slots.iter().map(|slot| slot.name()).chain(groups));
             let leaf =
                 among(&schema.regions).map(Leaf::Regions).or_else(|| among(&schema.successors).map(Leaf::Successors));
             return leaf.map_or_else(|| node.problem(format!("'${name}' is not defined{}", hint())), Ok);

@@ -54,8 +54,11 @@ impl<'out> LeafWriter<'out, Leaf> for Writer<'_, 'out> {
         match *leaf {
             Leaf::Operands(which) => self.printer.values(self.operands(which)),
             Leaf::Regions(which) => self.printer.comma_separated(self.regions(which), |printer, region| {
-                let is_implicit =
-                    |last: Op| last.operand_count(ir) + last.result_count(ir) + last.attributes(ir).len() == 0;
+                let is_implicit = |last: Op| {
+                    last.operand_count(ir) + last.result_count(ir) + last.attributes(ir).len() == 0
+                        && last.successor_count(ir) == 0
+                        && last.regions(ir).iter().all(|region| region.is_empty(ir))
+                };
                 let terminator = region.entry_block(ir).and_then(|block| block.last_op(ir));
                 let is_left_out = op.def(ir).implicit_terminator().is_some() && terminator.is_some_and(is_implicit);
                 printer.region(region, RegionStyle::FULL.with_terminator(!is_left_out));

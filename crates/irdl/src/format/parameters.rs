@@ -1,6 +1,6 @@
 //! The format of a type or an attribute.
 
-use terrace_ir::{Arity, AttrPrinter, Attribute, Diagnostic, List};
+use terrace_ir::{Arity, AttrPrinter, Attribute, Diagnostic, List, did_you_mean};
 use terrace_irdl_syntax::Text;
 use terrace_text::{AttrParser, ParseResult, Token};
 
@@ -8,7 +8,7 @@ use super::elements::{self, Element, LeafCompiler, LeafReader, LeafWriter, Spaci
 use super::syntax::{self, Node, NodeKind, Problem};
 use super::{Notation, ParameterDirective, has_directives, located};
 use crate::ParameterSyntax;
-use crate::load::{Compiler, Role, suggestion};
+use crate::load::{Compiler, Role};
 
 #[derive(Clone, Copy)]
 struct Parameter {
@@ -106,7 +106,7 @@ impl Leaves<'_, '_> {
                 None => {
                     return node.problem(format!(
                         "'${name}' is not a parameter{}",
-                        suggestion(name, self.parameters.iter().map(|one| one.name))
+                        did_you_mean(name, self.parameters.iter().map(|one| one.name))
                     ));
                 }
             },
@@ -289,8 +289,16 @@ impl<'out> LeafWriter<'out, Leaf> for Writer<'_, 'out> {
             let values: List<_> = parameters.iter().map(|parameter| self.given(parameter)).collect();
             return directive.print(self.printer, &values);
         }
-        let given: List<_> =
-            leaf.parameters().iter().filter_map(|parameter| Some((parameter, self.given(parameter)?))).collect();
+        // Values without names are told apart by position, so a default is written if another value follows it.
+        let last = leaf.parameters().iter().rposition(|parameter| self.given(parameter).is_some());
+        let shown = |(position, parameter): (usize, &Parameter)| match leaf {
+            Leaf::Values(_) if Some(position) < last => {
+                self.values.get(parameter.number).copied().filter(|value| !value.is_unit()).or(self.given(parameter))
+            }
+            _ => self.given(parameter),
+        };
+        let numbered = leaf.parameters().iter().enumerate();
+        let given: List<_> = numbered.filter_map(|entry| Some((entry.1, shown(entry)?))).collect();
         self.printer.comma_separated(given, |printer, (parameter, value)| {
             if let Leaf::Struct(_) = leaf {
                 printer.text(parameter.name);

@@ -1,7 +1,6 @@
 //! The text of a format, as a tree.
 
-use smallvec::smallvec;
-use terrace_ir::List;
+use terrace_ir::{List, list};
 
 /// How deeply groups and directives may nest.
 const MAX_DEPTH: usize = 32;
@@ -50,8 +49,8 @@ impl Node {
     pub fn children(&self) -> List<&[Node]> {
         match &self.kind {
             NodeKind::Literal(_) | NodeKind::Variable(_) => List::new(),
-            NodeKind::Directive { arguments, .. } => smallvec![&arguments[..]],
-            NodeKind::Optional { present, otherwise } => smallvec![&present[..], &otherwise[..]],
+            NodeKind::Directive { arguments, .. } => list![&arguments[..]],
+            NodeKind::Optional { present, otherwise } => list![&present[..], &otherwise[..]],
             NodeKind::Oilist(clauses) => clauses.iter().map(Vec::as_slice).collect(),
         }
     }

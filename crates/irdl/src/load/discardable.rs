@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use terrace_interfaces::{AttributeRule, AttributeRules};
-use terrace_ir::{Attribute, Diagnostic, Ir, Model, Models, Name, Op, VerifyDiscardable};
+use terrace_ir::{Attribute, Diagnostic, Ir, Model, Models, Name, Op, VerifyDiscardable, did_you_mean};
 use terrace_irdl_syntax::{Definition, Discardable};
 
-use super::{Compiler, Resolver, Scope, suggestion};
+use super::{Compiler, Resolver, Scope};
 use crate::constraint::{Constraint, Slots};
 
 struct Declared {
@@ -85,7 +85,7 @@ impl Declarations {
                 Err(error.with_note(self.scope.location(syntax.name.position), "the attribute is declared here"))
             }
             None if !self.scope.syntax.allows_unknown => {
-                let hint = suggestion(&name, self.by_name.keys().map(|known| known.as_str()));
+                let hint = did_you_mean(&name, self.by_name.keys().map(|known| known.as_str()));
                 Err(op.error(ir, format!("has the attribute '{name}', which its dialect does not declare{hint}")))
             }
             _ => Ok(()),

@@ -3,12 +3,12 @@
 use std::cell::Cell;
 use std::sync::LazyLock;
 
-use terrace_ir::{ApFloat, Attribute, BlobOwner, Context, Diagnostic, FloatFormat, ParametricDef, Type};
+use terrace_ir::{ApFloat, Attribute, BlobOwner, Context, Diagnostic, FloatFormat, ParametricDef, Type, did_you_mean};
 use terrace_irdl_syntax::{Alias, Definition, Expr, ExprKind, Sigil, Text};
 
 use super::scope::PRELUDE_SCOPE;
 use super::traits::implied_traits;
-use super::{Resolver, Role, Scope, Signature, suggestion};
+use super::{Resolver, Role, Scope, Signature};
 use crate::constraint::builtins::{ATTRIBUTE_KINDS, Arguments, BUILTINS, Builtin, TYPE_KINDS, scalar_type};
 use crate::constraint::{Constraint, Datum, Slots, Term, functions};
 use crate::format::Notation;
@@ -70,7 +70,7 @@ impl<'a> Compiler<'a> {
     pub fn slot(&self, written: &Expr) -> Result<usize> {
         let name = written.as_word().unwrap_or_default();
         self.signature.find(name).ok_or_else(|| {
-            let hint = suggestion(name, self.signature.slots.iter().map(|slot| slot.name()));
+            let hint = did_you_mean(name, self.signature.slots.iter().map(|slot| slot.name()));
             self.scope.error(written.position, format!("'{written}' is not an operand, a result or an attribute{hint}"))
         })
     }
@@ -288,7 +288,7 @@ impl<'a> Compiler<'a> {
         let error = |message: String| Err(frame.scope.error(written.position, message));
         let is_group = |slot: usize| matches!(self.signature.slots[slot].role, Role::Operand(_) | Role::Result(_));
         match (functions::function(name), &arguments[..]) {
-            (None, _) => error(format!("unknown function '{name}'{}", suggestion(name, functions::function_names()))),
+            (None, _) => error(format!("unknown function '{name}'{}", did_you_mean(name, functions::function_names()))),
             (Some((_, count)), _) if count != arguments.len() => {
                 error(format!("'{name}' takes {count} arguments, not {}", arguments.len()))
             }
@@ -328,7 +328,7 @@ impl<'a> Compiler<'a> {
         scalar_type(name).map(Datum::Type).or_else(truth).map(Term::Constant).ok_or_else(|| {
             let slots = self.signature.slots.iter().map(|slot| slot.name());
             let standard = standard_constraints().map(|known| -> &str { known });
-            let hint = suggestion(local, slots.chain(home.names()).chain(standard).filter(|known| *known != local));
+            let hint = did_you_mean(local, slots.chain(home.names()).chain(standard).filter(|known| *known != local));
             frame.scope.error(written.position, format!("unknown name '{name}'{hint}"))
         })
     }
@@ -348,7 +348,7 @@ impl<'a> Compiler<'a> {
             .ok_or_else(|| error("is not known to be a dialect's type or attribute".into()))?;
         let names = || def.parameter_names().iter().map(|name| name.as_str());
         let number = names().position(|name| name == member);
-        Ok((def, number.ok_or_else(|| error(format!("has no parameter '{member}'{}", suggestion(member, names()))))?))
+        Ok((def, number.ok_or_else(|| error(format!("has no parameter '{member}'{}", did_you_mean(member, names()))))?))
     }
 
     /// The attribute that a default stands for under `constraint`.
@@ -394,7 +394,9 @@ static ANY: LazyLock<Expr> = LazyLock::new(|| Expr::name("Any", Default::default
 /// A default that takes its type from its constraint.
 fn spelt_value(written: &Expr, constraint: &Constraint) -> Option<Attribute> {
     let number = |ty: Type, written: &Expr| match (&written.kind, ty.float_format()) {
-        (&ExprKind::Int(value), None) => Some(Attribute::int(ty, value)),
+        (&ExprKind::Int(value), None) => {
+            ty.int_width().is_none_or(|width| crate::enums::fits(value, width)).then(|| Attribute::int(ty, value))
+        }
         (&ExprKind::Int(value), Some(format)) => Some(Attribute::float(ty, ApFloat::from_f64(format, value as f64))),
         (&ExprKind::Float(value), Some(format)) => Some(Attribute::float(ty, ApFloat::from_f64(format, value))),
         _ => Some(Attribute::bool(written.as_word()?.parse().ok()?)),

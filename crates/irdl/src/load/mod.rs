@@ -3,6 +3,7 @@
 mod discardable;
 mod expression;
 mod op;
+mod prerequisites;
 mod scope;
 mod signature;
 mod traits;
@@ -16,7 +17,7 @@ use crate::enums::EnumDef;
 use crate::{Natives, parametric};
 pub(crate) use expression::Compiler;
 pub use expression::standard_constraints;
-pub(crate) use scope::{Scope, suggestion};
+pub(crate) use scope::Scope;
 pub(crate) use signature::{Role, Signature, Slot};
 pub use traits::standard_traits;
 

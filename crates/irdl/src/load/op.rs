@@ -129,6 +129,7 @@ impl Compiler<'_> {
     }
 
     fn attach_declared_models(&self, schema: &mut OpSchema) -> Result<(), Diagnostic> {
+        self.check_prerequisites()?;
         let (scope, definition, models) = (self.scope, self.definition, &mut schema.models);
         for listed in &definition.interfaces {
             self.attach_interface(listed, models)?;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
-use terrace_ir::{Diagnostic, Location, Name, ParametricDef};
+use terrace_ir::{Diagnostic, Location, Name, ParametricDef, did_you_mean};
 use terrace_irdl_syntax::{Alias, Dialect, PRELUDE, Position, Sigil, Text};
 
 use crate::enums::EnumDef;
@@ -64,7 +64,7 @@ impl Scope {
     ) -> Result<Option<&'a T>, Diagnostic> {
         let hook = table.get(&name.text);
         if hook.is_none() && !self.does_without(&name.text) {
-            let hint = suggestion(&name.text, table.keys().map(String::as_str));
+            let hint = did_you_mean(&name.text, table.keys().map(String::as_str));
             return Err(
                 self.error(name.position, format!("no native {noun} named '{}' is registered{hint}", name.text))
             );
@@ -94,11 +94,4 @@ impl Scope {
         }
         Ok(())
     }
-}
-
-/// "; did you mean 'x'?", or nothing if no candidate is close.
-pub(crate) fn suggestion<'a>(wrong: &str, candidates: impl Iterator<Item = &'a str>) -> String {
-    let closest = candidates.map(|candidate| (strsim::damerau_levenshtein(wrong, candidate), candidate)).min();
-    let close_enough = closest.filter(|&(distance, _)| distance <= wrong.len().div_ceil(3));
-    close_enough.map_or(String::new(), |(_, candidate)| format!("; did you mean '{candidate}'?"))
 }

@@ -1,10 +1,10 @@
 //! What the traits of a definition imply.
 
 use terrace_interfaces::Fold;
-use terrace_ir::{Diagnostic, Model, Name, OpSchema, Trait};
+use terrace_ir::{Diagnostic, Model, Name, OpSchema, Trait, did_you_mean};
 use terrace_irdl_syntax::Expr;
 
-use super::{Compiler, Role, suggestion};
+use super::{Compiler, Role};
 use crate::constraint::Term;
 use crate::constraint::functions::type_of;
 use crate::invariants::{Aspect, Placement, Relation, Structural};
@@ -120,7 +120,7 @@ impl Compiler<'_> {
             _ if plain().any(|known| known == name) => 0..=0,
             _ if self.scope.does_without(name) => 0..=usize::MAX,
             _ => {
-                let hint = suggestion(name, plain().chain(standard_traits().map(|known| -> &str { known })));
+                let hint = did_you_mean(name, plain().chain(standard_traits().map(|known| -> &str { known })));
                 return Err(self.scope.error(listed.position, format!("unknown trait '{listed}'{hint}")));
             }
         };

@@ -50,3 +50,21 @@ fn arguments_reach_the_strings_of_a_template_through_another() {
     );
     assert_eq!(context.op_def("d.swap").unwrap().docs().summary(), "swap: y before x, {unknown}");
 }
+
+#[test]
+fn what_passes_could_not_rely_on_is_refused() {
+    let cases = [
+        ("irdl.Operands (x: Any) irdl.Results (r: Any) irdl.Traits (ConstantLike)", "needs no operands and one result"),
+        ("irdl.Operands (x: Any) irdl.Results (r: Any) irdl.Interfaces (SelectLike)", "needs three operands"),
+        ("irdl.Operands (x: Optional<Any>) irdl.Interfaces (ViewLike)", "needs an operand that is always there"),
+        ("irdl.Operands (x: Any) irdl.Successors (s) irdl.Interfaces (Branch<x>)", "needs variadic operands"),
+        ("irdl.Operands (x: Any) irdl.Traits (Pure) irdl.Effects (Write<x>)", "needs an op without 'irdl.Effects'"),
+        ("irdl.Attributes (n: Default<I8Attr, 300>)", "does not meet its constraint"),
+        (r#"irdl.Attributes (m: Optional<I8Attr>, n: I8Attr) irdl.Format "$m $n""#, "a number could start"),
+    ];
+    for (clauses, expected) in cases {
+        let error = load_with(&format!("irdl.Operation a {{ {clauses} }}"), Natives::new()).err().expect(clauses);
+        assert!(error.message().contains(expected), "{error}");
+    }
+    check("irdl.Enum E : i2 { a, b, c, d, e }", "d.irdl:2:11: error: a case does not fit the enum's type");
+}

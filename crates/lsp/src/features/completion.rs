@@ -10,7 +10,7 @@ use crate::index::{Kind, is_name_part};
 
 const KEYWORDS: &str = "Dialect Alias Enum Flags Type Attribute Operation Template AllowUnknown OptionalHooks Summary \
     Description Example ConstraintVar Operands Results Attributes Parameters Regions Successors Traits Interfaces \
-    Effects Require Format Syntax Verifier ResultNames DefaultDialect RustName";
+    Effects Require Format Syntax Verifier ResultNames DefaultDialect RustName Version Discardable";
 const SCALARS: &str = "i1 i8 i16 i32 i64 index f16 bf16 f32 f64";
 const CONTAINERS: &str = "tensor memref vector complex tuple";
 

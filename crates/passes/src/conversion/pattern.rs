@@ -78,13 +78,13 @@ impl ConversionPattern {
     }
 
     /// Patterns are tried by falling benefit, and then in the order they were added. The default is 1.
-    pub fn with_benefit(&mut self, benefit: u16) -> &mut Self {
+    pub fn set_benefit(&mut self, benefit: u16) -> &mut Self {
         self.benefit = benefit;
         self
     }
 
     /// Sets the name, which a closure lacks.
-    pub fn with_name(&mut self, name: &'static str) -> &mut Self {
+    pub fn set_name(&mut self, name: &'static str) -> &mut Self {
         self.name = name;
         self
     }

@@ -61,7 +61,7 @@ impl TypeConverter {
 
     /// The types that stand for `ty`.
     pub fn convert(&self, ty: Type) -> List<Type> {
-        self.rules.iter().rev().find_map(|rule| rule(ty, self)).map_or_else(|| List::from_slice(&[ty]), List::from_vec)
+        self.rules.iter().rev().find_map(|rule| rule(ty, self)).map_or_else(|| List::from_slice(&[ty]), List::from)
     }
 
     /// The types that stand for `types`, one after another.

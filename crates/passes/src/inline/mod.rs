@@ -15,6 +15,7 @@ pub use call_site::{BodyUse, can_inline_call, inline_call};
 
 use self::call_graph::{CallGraph, own_ops};
 use self::references::References;
+use crate::review::Blocked;
 use crate::{Options, Pass, PassContext, Pipeline};
 
 /// Copies may add this many ops to a program, and [`GROWTH_FACTOR`] more for each op that it started with. Without a
@@ -62,10 +63,10 @@ impl Pass for Inline {
         if !root.has_trait(rw, Trait::SymbolTable) {
             return Err(root.error(rw, "is not a symbol table, so pass 'inline' cannot run on it"));
         }
-        let graph = CallGraph::new(rw, root);
+        let (graph, blocked) = (CallGraph::new(rw, root), Blocked::of(rw));
         let mut run = Run {
             options: self,
-            references: References::new(rw, &graph, root),
+            references: References::new(rw, &graph, root, &blocked),
             sizes: vec![0; graph.len()],
             is_dead: vec![false; graph.len()],
             growth_left: FREE_GROWTH + GROWTH_FACTOR * root.walk(rw).count(),

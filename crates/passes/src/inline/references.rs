@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use terrace_ir::{Ir, List, Op, Trait};
 
 use super::call_graph::{CallGraph, own_ops};
+use crate::review::Blocked;
 use crate::transforms::{is_exported, referenced_symbols};
 
 /// What a callable starts with if it may have uses that are not counted here, so that none seems to be its last.
@@ -26,9 +27,14 @@ fn targets(ir: &Ir, graph: &CallGraph, op: Op) -> List<usize> {
 }
 
 impl References {
-    pub fn new(ir: &Ir, graph: &CallGraph, root: Op) -> Self {
-        let is_pinned =
-            |op: Op| op == root || !op.has_trait(ir, Trait::Symbol) || is_exported(ir, op, root) || !op.is_unused(ir);
+    pub fn new(ir: &Ir, graph: &CallGraph, root: Op, blocked: &Blocked) -> Self {
+        let is_pinned = |op: Op| {
+            op == root
+                || !op.has_trait(ir, Trait::Symbol)
+                || is_exported(ir, op, root)
+                || !op.is_unused(ir)
+                || blocked.keeps(ir, op)
+        };
         let counts = (0..graph.len()).map(|node| if is_pinned(graph.op(node)) { UNSEEN_USES } else { 0 }).collect();
         let mut references = Self { counts, seen_in: vec![FxHashMap::default(); graph.len()] };
         for target in own_ops(ir, [root]).into_iter().flat_map(|op| targets(ir, graph, op)) {

@@ -61,6 +61,11 @@ impl PassInfo {
         self
     }
 
+    /// Whether it is a name for several passes.
+    pub fn is_pipeline(&self) -> bool {
+        matches!((self.build)(&mut Options::none()), Built::Pipeline(_))
+    }
+
     /// Its options, with their defaults.
     pub fn options(&self) -> Vec<OptionInfo> {
         let mut options = Options::none();

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use terrace_ir::{Diagnostic, Ir, Location, Op, Rewriter, Trait, verify};
+use terrace_ir::{Diagnostic, Ir, Location, Name, Op, Rewriter, Trait, verify};
 
 use super::analysis::Analyses;
 use super::pipeline::Step;
@@ -202,12 +202,13 @@ fn check_schedulable(ir: &Ir, op: Op, pass: &ScheduledPass) -> Result<(), Diagno
 
 /// A misspelt anchor would select nothing, and silently turn its passes off.
 fn check_anchors(ir: &Ir, pipeline: &Pipeline) -> Result<(), Diagnostic> {
+    let dialect = |anchor: Name| anchor.split_once('.').and_then(|(dialect, _)| ir.context().dialect(dialect));
     if let Some(anchor) = pipeline.anchor()
-        && let Some(dialect) = anchor.split_once('.').and_then(|(dialect, _)| ir.context().dialect(dialect))
-        && dialect.op(&anchor).is_none()
-        && !dialect.allows_unknown()
+        && ir.context().op_def(&anchor).is_none()
+        && !dialect(anchor).map_or(ir.context().allows_unregistered(), |dialect| dialect.allows_unknown())
     {
-        let suggestion = crate::did_you_mean(&anchor, dialect.ops().iter().map(|op| op.name().as_str()));
+        let ops = dialect(anchor).into_iter().flat_map(|dialect| dialect.ops());
+        let suggestion = crate::did_you_mean(&anchor, ops.map(|op| op.name().as_str()));
         return Err(Diagnostic::error(
             Location::unknown(),
             format!("there is no op '{anchor}' to run passes on{suggestion}"),

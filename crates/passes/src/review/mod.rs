@@ -11,10 +11,12 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
+use terrace_interfaces::AttributeRule;
 use terrace_ir::{Diagnostic, Event, Ir, Listener, Name, Op, Reviewer, Rewriter, Severity};
 
 use enforce::Enforcer;
 use journal::Journal;
+use place::{Carried, SIDES};
 pub use policy::AttributePolicy;
 pub use provenance::provenance;
 
@@ -64,6 +66,25 @@ impl Oversight {
         let (review, outcome) = rw.reviewed_by(review, work);
         rw.set_mergeable_attributes(None);
         review.conclude(rw, || checked(rw, outcome))
+    }
+}
+
+/// Tells beforehand which ops a `block` rule keeps, for a pass whose steps depend on each other.
+pub(crate) struct Blocked(Option<Arc<AttributePolicy>>);
+
+impl Blocked {
+    pub fn of(rw: &mut Rewriter) -> Self {
+        Self(rw.reviewer::<Review>().map(|review| review.oversight.policy.clone()))
+    }
+
+    /// Whether erasing `op`, with all that it holds, would be refused.
+    pub fn keeps(&self, ir: &Ir, op: Op) -> bool {
+        let Some(policy) = &self.0 else { return false };
+        op.walk(ir).map(|op| Carried::by(ir, op)).any(|carried| {
+            let in_slots = SIDES.into_iter().flat_map(|side| carried.on(side)).map(|entry| entry.1);
+            let mut names = carried.own.entries().iter().map(|entry| entry.0).chain(in_slots);
+            names.any(|name| matches!(policy.rule(ir.context(), name), Some(AttributeRule::Block)))
+        })
     }
 }
 

@@ -16,7 +16,8 @@ pub(super) fn run(rw: &mut Rewriter, root: Op, cx: &mut PassContext) -> Result<(
 /// If `op` is a loop, moves before it the ops that use no value of the loop. They must touch no memory and be unable
 /// to trap, since the loop may not run. Returns how many were moved.
 pub fn hoist_loop_invariant_code(rw: &mut Rewriter, op: Op) -> usize {
-    let Some(model) = op.interface::<dyn LoopLike>(rw).filter(|_| op.region_count(rw) > 0) else { return 0 };
+    let sees_outside = op.region_count(rw) > 0 && !op.has_trait(rw, Trait::IsolatedFromAbove);
+    let Some(model) = op.interface::<dyn LoopLike>(rw).filter(|_| sees_outside) else { return 0 };
     model.loop_regions(rw, op).into_iter().map(|region| hoist_from(rw, op, region)).sum()
 }
 

@@ -6,9 +6,12 @@
 use rustc_hash::FxHashSet;
 use terrace_analysis::dataflow::{Facts, FlowGraph};
 use terrace_analysis::{Live, Liveness};
-use terrace_interfaces::{ArgAndResultAttrs, Call, Function, RegionBranch, Side, erase_operands, erase_results};
+use terrace_interfaces::{
+    ArgAndResultAttrs, Call, Function, RegionBranch, Side, erase_operands, erase_results, would_be_trivially_dead,
+};
 use terrace_ir::{Diagnostic, FunctionType, Ir, List, Op, Rewriter, Rewritten, Trait, Type, Value};
 
+use crate::review::Blocked;
 use crate::{
     FrozenPatterns, GreedyConfig, Options, Pass, PassContext, Strictness, apply_patterns_to_ops, erase_dead_code,
 };
@@ -55,7 +58,12 @@ impl Pass for RemoveDeadValues {
     fn run(&self, rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<(), Diagnostic> {
         let graph = FlowGraph::new(rw, root);
         let live = Liveness::solve(rw, &graph);
-        self.poison_dead_operands(rw, &graph, &live);
+        // A dead op that must stay still runs, and may trap on poison.
+        let blocked = Blocked::of(rw);
+        let is_dead = |op: Op| op.iter_results(rw).all(|result| live.get::<Live>(result).is_none());
+        if !root.walk(rw).any(|op| is_dead(op) && blocked.keeps(rw, op) && would_be_trivially_dead(rw, op)) {
+            self.poison_dead_operands(rw, &graph, &live);
+        }
         erase_unneeded(rw, root);
         shrink_functions(rw, root);
         if self.canonicalizes {

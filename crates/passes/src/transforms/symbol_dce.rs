@@ -4,12 +4,14 @@ use rustc_hash::FxHashSet;
 use terrace_ir::{Child, Diagnostic, Ir, List, Name, Op, Rewriter, Trait, Visibility};
 
 use crate::PassContext;
+use crate::review::Blocked;
 
 pub(super) fn run(rw: &mut Rewriter, root: Op, cx: &mut PassContext) -> Result<(), Diagnostic> {
     if !root.has_trait(rw, Trait::SymbolTable) {
         return Err(root.error(rw, "is not a symbol table, so pass 'symbol-dce' cannot run on it"));
     }
-    let live = live_symbols(rw, root);
+    let blocked = Blocked::of(rw);
+    let live = live_symbols(rw, root, &blocked);
     let (mut dead, mut walk) = (Vec::new(), root.walk(rw));
     walk.next();
     while let Some(op) = walk.next() {
@@ -31,8 +33,8 @@ fn is_table_entry(ir: &Ir, op: Op) -> bool {
         && op.parent_op(ir).is_some_and(|parent| parent.has_trait(ir, Trait::SymbolTable))
 }
 
-/// The entries of symbol tables that can be seen from outside `root`, or that those refer to.
-fn live_symbols(ir: &Ir, root: Op) -> FxHashSet<Op> {
+/// The entries of symbol tables that can be seen from outside `root` or must stay, and what those refer to.
+fn live_symbols(ir: &Ir, root: Op, blocked: &Blocked) -> FxHashSet<Op> {
     let mut live = FxHashSet::default();
     let mut pending = vec![root];
     while let Some(owner) = pending.pop() {
@@ -40,7 +42,7 @@ fn live_symbols(ir: &Ir, root: Op) -> FxHashSet<Op> {
         while let Some(op) = walk.next() {
             if op != owner && is_table_entry(ir, op) {
                 walk.skip_nested();
-                if (is_exported(ir, op, root) || !op.is_unused(ir)) && live.insert(op) {
+                if (is_exported(ir, op, root) || !op.is_unused(ir) || blocked.keeps(ir, op)) && live.insert(op) {
                     pending.push(op);
                 }
             } else {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use terrace_presburger::{Budget, Int, Linear, Optimum, Polyhedron, Union};
+use terrace_presburger::{Budget, Int, Linear, Optimum, Polyhedron};
 
 const VARS: usize = 3;
 const RADIUS: i64 = 4;
@@ -49,10 +49,6 @@ fn points(set: &Polyhedron) -> Vec<Vec<Int>> {
     (0..side.pow(VARS as u32)).map(point).filter(satisfies).collect()
 }
 
-fn union_points(set: &Union) -> BTreeSet<Vec<Int>> {
-    set.pieces().iter().flat_map(points).map(|point| point[..VARS].to_vec()).collect()
-}
-
 fn ample() -> Budget {
     Budget::new(100_000_000)
 }
@@ -69,7 +65,6 @@ proptest! {
         let optimum = |value: Option<&Int>| value.cloned().map_or(Optimum::Empty, Optimum::Attained);
         assert_eq!(set.minimize(&expr, &mut ample()), Ok(optimum(values.first())));
         assert_eq!(set.maximize(&expr, &mut ample()), Ok(optimum(values.last())));
-        assert_eq!(set.constant_value(&expr, &mut ample()).unwrap().as_ref(), values.first().filter(|_| values.len() == 1));
     }
 
     #[test]
@@ -95,14 +90,5 @@ proptest! {
         reduced.remove_redundant(&mut Budget::new(steps)).ok();
         assert_eq!(points(&reduced), points(&set));
         assert!(reduced.sample(&mut ample()).unwrap().is_none_or(|point| set.contains(&point)));
-    }
-
-    #[test]
-    fn set_operations_are_exact(a in vec(polyhedron(), 0..3), b in vec(polyhedron(), 0..3)) {
-        let (a, b) = (Union::new(VARS, a), Union::new(VARS, b));
-        let (in_a, in_b) = (union_points(&a), union_points(&b));
-        assert_eq!(union_points(&a.intersect(&b, &mut ample()).unwrap()), &in_a & &in_b);
-        assert_eq!(union_points(&a.subtract(&b, &mut ample()).unwrap()), &in_a - &in_b);
-        assert_eq!(a.is_subset(&b, &mut ample()), Ok(in_a.is_subset(&in_b)));
     }
 }

@@ -1,6 +1,6 @@
 //! Questions that analyses ask, unbounded sets, huge numbers and the budget.
 
-use terrace_presburger::{Budget, Int, Linear, Optimum, Polyhedron, Quotient, Union, Unknown};
+use terrace_presburger::{Budget, Int, Linear, Optimum, Polyhedron, Quotient, Unknown};
 
 fn x(var: usize) -> Linear {
     Linear::var(var)
@@ -70,23 +70,6 @@ fn redundant_constraints_go() {
     let mut wedge = set(2, [x(0), x(1), x(0) + x(1), x(0) * 2 + 1]);
     wedge.remove_redundant(&mut Budget::default()).unwrap();
     assert_eq!(wedge.inequalities(), [x(0), x(1)]);
-}
-
-#[test]
-fn the_complement_of_the_even_numbers_is_the_odd_ones() {
-    let budget = &mut Budget::default();
-    let parity = |remainder: i64| {
-        let mut set = Polyhedron::new(1);
-        let half = set.add_floor_div(x(0), 2);
-        set.add_equality(x(0) - x(half) * 2 - remainder);
-        Union::new(1, [set])
-    };
-    let odd = parity(0).complement(budget).unwrap();
-    assert_eq!(odd.is_equal(&parity(1), budget), Ok(true));
-    assert_eq!([4, 5].map(|value| odd.contains(&[value.into()], budget)), [Ok(false), Ok(true)]);
-    let doubled = Union::new(1, [set(2, [x(0) - x(1) * 2, x(1) * 2 - x(0)])]);
-    assert_eq!(doubled.is_subset(&parity(0), budget), Ok(true));
-    assert_eq!(doubled.complement(budget).err(), Some(Unknown));
 }
 
 #[test]

@@ -109,5 +109,11 @@ def _as_array(value: object, element: str) -> NDArray[Any]:
     if hasattr(value, "dtype") or isinstance(value, memoryview):
         return array
     wanted = _arrays.dtype_of(element)
-    loses_fraction = array.size > 0 and array.dtype.kind in "fc" and wanted.kind in "biu"
-    return array if loses_fraction else np.asarray(value, wanted)
+    if array.dtype.kind in "SU" or (array.dtype.kind == "O" and not all(isinstance(x, int) for x in array.flat)):
+        raise TypeError(f"expected numbers, not {value!r:.80}")
+    if array.size > 0 and array.dtype.kind in "fc" and wanted.kind in "biu":
+        return array
+    converted = np.asarray(value, wanted)
+    if wanted.kind in "iu" and not np.array_equal(converted, array):
+        raise OverflowError(f"a number is out of the range of {element}")
+    return converted

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
+use terrace_runtime_base::{STACK_RESERVE, STACK_SIZE};
 
 use corosensei::stack::{DefaultStack, Stack};
 use memmap2::MmapMut;
@@ -12,9 +13,6 @@ use super::arguments::Arguments;
 use super::process::{Program, Semantics};
 use super::{Address, Failure, Global, Heap, Image, Process, SharedBytes, serve};
 use crate::{Buffer, MathFunction, Pool, Tensor, TensorType};
-
-/// Of a stack, this is kept for the last frame that passed its check, and for the library code that it calls.
-pub(super) const STACK_RESERVE: usize = 32 << 20;
 
 type EntryPoint = unsafe extern "C" fn(&mut Process, *mut u8) -> bool;
 
@@ -64,8 +62,7 @@ impl Instance {
         let addresses = image.addresses.iter().map(resolve).collect::<Result<_, _>>()?;
         let mut heap = Heap::default();
         let globals = image.globals.iter_mut().map(|global| place(&mut heap, global)).collect::<Result<_, _>>()?;
-        let stack =
-            DefaultStack::new(Pool::STACK_SIZE).map_err(|error| format!("cannot get a stack to run on: {error}"))?;
+        let stack = DefaultStack::new(STACK_SIZE).map_err(|error| format!("cannot get a stack to run on: {error}"))?;
         let code: SharedBytes = match placed {
             Some(placed) => Arc::new(placed),
             None => Arc::new(code.make_exec().inspect(|code| make_visible(code)).map_err(no_memory)?),

@@ -3,10 +3,9 @@
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
+use terrace_runtime_base::{STACK_RESERVE, STACK_SIZE};
 
 use super::Process;
-use super::instance::STACK_RESERVE;
-use crate::Pool;
 
 /// The most tasks that a loop is cut into.
 pub const MOST_TASKS: usize = 256;
@@ -47,7 +46,7 @@ pub(super) unsafe fn run(
             (program.worker_heaps[worker].lock().unwrap_or_else(PoisonError::into_inner), io::sink());
         // A worker's stack is all but empty here.
         let here = std::ptr::from_ref(&task) as usize;
-        let limit = if worker == 0 { own_limit } else { here - (Pool::STACK_SIZE - STACK_RESERVE) };
+        let limit = if worker == 0 { own_limit } else { here - (STACK_SIZE - STACK_RESERVE) };
         let mut process = Process::new(program, &mut heap, &mut out, limit);
         process.is_worker = true;
         perform(&mut process, task);

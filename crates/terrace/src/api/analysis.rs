@@ -1,6 +1,6 @@
 //! The dataflow framework and its analyses, aliasing, and value bounds.
 
 pub use terrace_analysis::{
-    AliasAnalysis, Aliasing, BoundsAnalysis, Constant, ConstantPropagation, DeadCode, DivisibilityAnalysis, Formula,
-    IntRangeAnalysis, Live, Liveness, MaybeConstant, ModRef, Side, dataflow,
+    AliasAnalysis, Aliasing, BoundKind, BoundsAnalysis, Constant, ConstantPropagation, DeadCode, DivisibilityAnalysis,
+    Formula, IntRangeAnalysis, Live, Liveness, MaybeConstant, ModRef, dataflow,
 };

@@ -25,6 +25,6 @@ pub use terrace_ir::{
     Model, Name, OPERAND_SEGMENTS, Op, OpDef, OpPart, OpState, Ops, ParametricDef, ParametricEntry, PatternRoot,
     Presence, PropertyDef, RESULT_SEGMENTS, Region, Replacer, Resource, Rewriter, Rewritten, Rounding, SYMBOL_NAME,
     SYMBOL_VISIBILITY, Severity, Signedness, Specials, Status, SymbolUser, Trait, Transaction, Type, TypeKind, TypedOp,
-    Use, Value, ValueOwner, Verify, VerifyDiscardable, VerifyError, Visibility, Walk, did_you_mean, interface,
+    Use, Value, ValueOwner, Verify, VerifyDiscardable, VerifyError, Visibility, Walk, did_you_mean, interface, list,
     shapes_compatible, verify,
 };

@@ -12,8 +12,7 @@
 //! ```
 
 pub use terrace_text::{
-    Annotator, Argument, AsmNames, AttrParser, Checkpoint, Delimiter, Dimensions, MAX_ATTRIBUTE_DEPTH,
-    MAX_REGION_DEPTH, Namer, Note, OpParser, OpPrinter, OpSyntax, Operand, OperandList, ParseResult, Position,
-    PrintOptions, RegionStyle, Source, Token, ValueNames, parse, parse_attribute, parse_type, print, print_annotated,
-    print_to_string,
+    Annotator, Argument, AsmNames, AttrParser, Checkpoint, Delimiter, MAX_ATTRIBUTE_DEPTH, MAX_REGION_DEPTH, Namer,
+    Note, OpParser, OpPrinter, OpSyntax, Operand, ParseResult, Position, PrintOptions, RegionStyle, Source, Token,
+    ValueNames, parse, parse_attribute, parse_type, print, print_annotated, print_to_string,
 };

@@ -49,9 +49,12 @@ impl ValidationOptions {
         flags.text("tolerance", "X", "Let floats differ by this share (default: 0)", |text| {
             self.tolerance = Some(text.into())
         });
-        flags.value("max-steps", "N", "Give up on a run after N ops (default: 5000000)", |steps| {
-            self.max_steps = Some(steps)
-        });
+        flags.value(
+            "max-steps",
+            "N",
+            "Give up after N ops, or N/250 for each of many inputs (default: 5000000)",
+            |steps| self.max_steps = Some(steps),
+        );
         flags.switch("distinct-buffers", "Never pass one buffer for two arguments", &mut self.keeps_buffers_distinct);
         flags.text("meaning-patterns", "FILE", "Give ops their meaning by the PDL patterns of FILE", |path| {
             self.lowering_patterns.push(path.into());

@@ -11,6 +11,7 @@ use super::{Stop, print_to_stdout};
 const HELP_COLUMN: usize = 40;
 
 type Setter<'a> = Box<dyn FnMut(&str) -> Result<(), String> + 'a>;
+type Declare<'a> = Box<dyn FnOnce(&mut CommandLine<'a>) + 'a>;
 
 enum Takes {
     Switch,
@@ -33,12 +34,20 @@ pub struct CommandLine<'a> {
     flags: Vec<Flag<'a>>,
     file: Option<&'a mut Option<PathBuf>>,
     files: Option<&'a mut Vec<PathBuf>>,
+    on_demand: Option<Declare<'a>>,
 }
 
 impl<'a> CommandLine<'a> {
     /// A command line with no flags yet. Its help starts with `usage`.
     pub fn new(usage: impl Into<String>) -> Self {
-        Self { usage: usage.into(), section: Some("Options"), flags: Vec::new(), file: None, files: None }
+        Self {
+            usage: usage.into(),
+            section: Some("Options"),
+            flags: Vec::new(),
+            file: None,
+            files: None,
+            on_demand: None,
+        }
     }
 
     /// Lists the flags that follow under `title` in the help or, with `None`, leaves them out of it.
@@ -102,6 +111,11 @@ impl<'a> CommandLine<'a> {
         self.add(name, Takes::OptionalValue(placeholder), help, Box::new(set));
     }
 
+    /// Lets `declare` add more flags, once one is met that is not declared yet.
+    pub fn declare_on_demand(&mut self, declare: impl FnOnce(&mut Self) + 'a) {
+        self.on_demand = Some(Box::new(declare));
+    }
+
     fn declare<T: OptionValue>(
         &mut self,
         name: &'static str,
@@ -151,6 +165,9 @@ impl<'a> CommandLine<'a> {
     fn set_flag(&mut self, argument: &str, rest: &mut dyn Iterator<Item = OsString>) -> Result<(), Stop> {
         let spelt = argument.strip_prefix("--").unwrap_or(&argument[1..]);
         let (name, value) = spelt.split_once('=').map_or((spelt, None), |(name, value)| (name, Some(value)));
+        if let Some(declare) = self.on_demand.take_if(|_| self.flags.iter().all(|flag| flag.name != name)) {
+            declare(self);
+        }
         let Some(flag) = self.flags.iter_mut().find(|flag| flag.name == name) else {
             return Err(self.answer_undeclared(name));
         };

@@ -1,15 +1,18 @@
 //! Reading a module as the flags say.
 
-use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use terrace_ir::{Blob, Context, Diagnostic, Ir, Op, VerifyError, verify};
 use terrace_text::{Source, parse};
 
 use super::{CommandLine, IrdlInput, Progress, Reporter, SourceFile, Stop};
+
+/// The most threads that can be asked for.
+pub const MOST_THREADS: usize = 1024;
 
 /// The input file, and the flags that say how to read it.
 #[derive(Default)]
@@ -58,7 +61,6 @@ impl InputOptions {
 
     /// `context`, with the settings and the dialects of the flags.
     pub fn configure(&self, mut context: Context) -> Result<Context, Stop> {
-        const MOST_THREADS: usize = 1024;
         if self.allows_unregistered {
             context.set_allows_unregistered(true);
         }
@@ -134,9 +136,10 @@ impl Input {
         if self.file.is_bytecode() {
             return self.read_bytecode(ir);
         }
-        let released = Cell::new(0);
+        let released = AtomicUsize::new(0);
         let release = |consumed: usize| {
-            self.file.release(part.start + released.replace(consumed).min(consumed)..part.start + consumed);
+            self.file
+                .release(part.start + released.swap(consumed, Ordering::Relaxed).min(consumed)..part.start + consumed);
         };
         let source = Source::new(&self.file.bytes()[part.clone()], self.file.name());
         let module = parse(ir, source.starting_at_line(first_line).with_progress(&release));

@@ -57,7 +57,7 @@ impl IrdlInput {
 }
 
 /// The native code that a dialect can name without bringing its own.
-fn default_natives() -> Natives {
+pub fn default_natives() -> Natives {
     let mut natives = Natives::new();
     terrace_dialects_linalg::linalg::define_formulas(&mut natives);
     natives

@@ -1,9 +1,10 @@
 //! Printing the IR before and after passes.
 
 use terrace_ir::{Diagnostic, Ir, Op, Rewriter, verify};
-use terrace_passes::{Instrumentation, PassContext, PassRegistry, Proceed};
+use terrace_passes::{Instrumentation, PassContext, Proceed};
 use terrace_text::{PrintOptions, print_to_string};
 
+use super::Passes;
 use crate::driver::{CommandLine, Stop};
 
 #[derive(Clone, Default)]
@@ -56,9 +57,12 @@ impl DumpOptions {
     }
 
     /// What prints the dumps, if any were asked for.
-    pub fn instrumentation(&self, print: PrintOptions, registry: &PassRegistry) -> Result<Option<Dump>, Stop> {
+    pub fn instrumentation(&self, print: PrintOptions, registry: &Passes) -> Result<Option<Dump>, Stop> {
         for name in self.before.names.iter().chain(&self.after.names) {
-            registry.find(name)?;
+            if registry.find(name)?.is_pipeline() {
+                let advice = "name one of those that '--dump-pass-pipeline' shows";
+                return Err(Stop::Error(format!("'{name}' stands for several passes: {advice}")));
+            }
         }
         let mut options = self.clone();
         options.after.all |= options.after.is_empty() && (options.only_on_change || options.only_on_failure);

@@ -40,3 +40,8 @@ pub(super) fn banner(title: &str) -> String {
     let (rule, title) = (format!("==={}===", "-".repeat(73)), format!("... {title} ..."));
     format!("{rule}\n{}\n{rule}\n", format!("{title:^80}").trim_end())
 }
+
+/// The passes that will run.
+pub(super) fn pipeline(pipeline: &Pipeline) -> String {
+    format!("Pass Manager with {} passes:\n{pipeline:#}\n\n", pipeline.passes().len())
+}

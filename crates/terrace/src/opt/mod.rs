@@ -14,6 +14,7 @@ mod timing;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use terrace_dialects_meta::pdl::Hooks;
 use terrace_ir::{Context, DialectSource};
@@ -25,6 +26,9 @@ use crate::{default_context, default_passes};
 use options::OptOptions;
 use reproducer::LocalReproducer;
 use session::Session;
+
+/// Made at first use, which a run that only reads and writes never comes to.
+type Passes = LazyLock<PassRegistry>;
 
 /// A tool like `terrace opt`, to which dialects and passes can be added.
 ///
@@ -45,7 +49,7 @@ use session::Session;
 pub struct Opt {
     name: &'static str,
     context: Context,
-    passes: PassRegistry,
+    passes: Passes,
     manager: PassManager,
     pattern_hooks: Hooks,
 }
@@ -56,7 +60,7 @@ impl Opt {
         Self {
             name,
             context: default_context(),
-            passes: default_passes(),
+            passes: LazyLock::new(default_passes),
             manager: PassManager::new(),
             pattern_hooks: Hooks::new(),
         }
@@ -115,8 +119,8 @@ impl Opt {
             register_patterns(&mut self.passes, patterns::load(&options.pattern_files, &self.pattern_hooks, input)?);
         }
         let pipeline = options.pipeline(&self.passes)?;
-        if options.dumps_pipeline {
-            print_to_stderr(&format!("Pass Manager with {} passes:\n{pipeline:#}\n\n", pipeline.passes().len()));
+        if options.dumps_pipeline && !options.reproducer.runs {
+            print_to_stderr(&listings::pipeline(&pipeline));
         }
         self.manager.set_verifies(options.verifies_each);
         if let Some(dump) = options.dump.instrumentation(options.print.options(), &self.passes)? {
@@ -142,7 +146,7 @@ impl Opt {
             options.validates.then(|| options.validation.settings(&self.passes, &self.pattern_hooks, &mut input));
         let validator = settings.transpose()?.map(ValidatePasses::new);
         validator.iter().for_each(|validator| self.manager.instrument(validator.clone()));
-        let outcome = Session::new(&options, &input, self.manager, &pipeline, &self.passes, local).run();
+        let outcome = Session::new(&options, &input, self.manager, pipeline, &self.passes, local).run();
         validator.iter().for_each(|validator| print_to_stderr(&validator.summary().to_string()));
         outcome
     }

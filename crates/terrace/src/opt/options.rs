@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::ffi::OsString;
 
 use terrace_bytecode::{NEWEST_VERSION, WriteOptions};
-use terrace_passes::{PassRegistry, Pipeline};
+use terrace_passes::Pipeline;
 use terrace_text::PrintOptions;
 
+use super::Passes;
 use super::annotations::PrintedAnalysis;
 use super::dump::DumpOptions;
 use super::expectations::Checked;
@@ -63,7 +64,7 @@ Examples:
 }
 
 impl OptOptions {
-    pub fn parse(tool: &str, arguments: Vec<OsString>, registry: &PassRegistry) -> Result<Self, Stop> {
+    pub fn parse(tool: &str, arguments: Vec<OsString>, registry: &Passes) -> Result<Self, Stop> {
         let mut this = Self { verifies_each: true, ..Self::default() };
         let (mut emits_bytecode, mut bytecode_version) = (false, None);
         let mut flags = CommandLine::new(usage(tool));
@@ -142,12 +143,14 @@ impl OptOptions {
 
         flags.section(None);
         let passes = &this.passes;
-        for info in registry.passes() {
-            flags.optional_value(info.name(), "OPTIONS", info.summary(), move |options| {
-                passes.borrow_mut().push((info.name(), options.into()));
-                Ok(())
-            });
-        }
+        flags.declare_on_demand(move |flags| {
+            for info in registry.passes() {
+                flags.optional_value(info.name(), "OPTIONS", info.summary(), move |options| {
+                    passes.borrow_mut().push((info.name(), options.into()));
+                    Ok(())
+                });
+            }
+        });
         flags.parse(arguments)?;
         this.bytecode = this.bytecode_options(emits_bytecode, bytecode_version)?;
         this.refusal().map_or(Ok(this), |refusal| Err(Stop::Error(refusal.into())))
@@ -166,6 +169,12 @@ impl OptOptions {
         }
     }
 
+    /// What a reproducer does not hold, though it may be why a pass fails.
+    pub fn needed_to_repeat(&self) -> &'static str {
+        let is_whole = self.attribute_policies.is_empty() && self.pattern_files.is_empty() && !self.validates;
+        if is_whole { "" } else { ", with the same options but for the passes" }
+    }
+
     fn bytecode_options(&self, emits: bool, version: Option<u64>) -> Result<Option<WriteOptions<'static>>, Stop> {
         let refusal = match version.unwrap_or(NEWEST_VERSION) {
             _ if !emits && version.is_some() => "'--emit-bytecode-version' needs '--emit-bytecode'".into(),
@@ -176,7 +185,7 @@ impl OptOptions {
         Err(Stop::Error(refusal))
     }
 
-    pub fn pipeline(&self, registry: &PassRegistry) -> Result<Pipeline, Stop> {
+    pub fn pipeline(&self, registry: &Passes) -> Result<Pipeline, Stop> {
         let leaves_patterns_out = |pipeline: &Pipeline| {
             let applies = |name| ["canonicalize", "apply-patterns"].contains(&name);
             !self.pattern_files.is_empty() && !pipeline.passes().iter().any(|pass| applies(pass.name()))
@@ -189,7 +198,7 @@ impl OptOptions {
     }
 
     /// `first` goes before the passes that were given as flags.
-    fn given_pipeline(&self, registry: &PassRegistry, first: Option<&str>) -> Result<Pipeline, Stop> {
+    fn given_pipeline(&self, registry: &Passes, first: Option<&str>) -> Result<Pipeline, Stop> {
         match (&self.pipelines[..], &self.passes.borrow()[..]) {
             ([], passes) => {
                 let mut pipeline = Pipeline::new("builtin.module");

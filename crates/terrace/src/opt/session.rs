@@ -4,9 +4,10 @@ use std::mem::ManuallyDrop;
 
 use terrace_bytecode::{WriteOptions, encode};
 use terrace_ir::{Diagnostic, Ir, Location, Op, Severity, verify};
-use terrace_passes::{PassManager, PassRegistry, Pipeline};
+use terrace_passes::{PassManager, Pipeline};
 use terrace_text::print_annotated;
 
+use super::Passes;
 use super::expectations::Expectations;
 use super::listings;
 use super::options::{OptOptions, SPLIT_MARKER};
@@ -20,8 +21,9 @@ pub(super) struct Session<'a> {
     options: &'a OptOptions,
     input: &'a Input,
     manager: PassManager,
-    pipeline: &'a Pipeline,
-    registry: &'a PassRegistry,
+    /// Under `--run-reproducer`, that of the latest part.
+    pipeline: Pipeline,
+    registry: &'a Passes,
     local_reproducer: Option<LocalReproducer>,
     output: Output,
     timer: Timer,
@@ -32,8 +34,8 @@ impl<'a> Session<'a> {
         options: &'a OptOptions,
         input: &'a Input,
         manager: PassManager,
-        pipeline: &'a Pipeline,
-        registry: &'a PassRegistry,
+        pipeline: Pipeline,
+        registry: &'a Passes,
         local_reproducer: Option<LocalReproducer>,
     ) -> Self {
         let output = Output::new(options.output.as_deref().unwrap_or("-"));
@@ -54,10 +56,10 @@ impl<'a> Session<'a> {
             }
         }
         if self.options.shows_statistics {
-            print_to_stderr(&listings::statistics(self.pipeline));
+            print_to_stderr(&listings::statistics(&self.pipeline));
         }
         if self.options.shows_timing {
-            print_to_stderr(&self.timer.report(self.pipeline));
+            print_to_stderr(&self.timer.report(&self.pipeline));
         }
         if succeeded { self.output.commit() } else { Err(Stop::Reported) }
     }
@@ -108,8 +110,13 @@ impl<'a> Session<'a> {
         let verifies_each =
             replay.as_ref().and_then(|replay| replay.verifies_each).unwrap_or(self.options.verifies_each);
         self.manager.set_verifies(verifies_each);
-        let (pipeline, files) =
-            (replay.as_ref().map_or(self.pipeline, |replay| &replay.pipeline), &self.options.reproducer);
+        if let Some(replay) = replay {
+            self.pipeline = replay.pipeline;
+        }
+        if self.options.dumps_pipeline && self.options.reproducer.runs {
+            print_to_stderr(&listings::pipeline(&self.pipeline));
+        }
+        let (pipeline, files) = (&self.pipeline, &self.options.reproducer);
         let is_wanted = files.always.is_some() || files.on_failure.is_some();
         let whole =
             if is_wanted { reproducer::text(ir, module, &pipeline.to_string(), verifies_each) } else { String::new() };
@@ -122,7 +129,10 @@ impl<'a> Session<'a> {
         let Err(error) = self.timer.time(Timer::PASSES, run) else { return Ok(module) };
         let Some(path) = &files.on_failure else { return Err(vec![error]) };
         Err(match write(path, &self.local_reproducer.as_ref().and_then(LocalReproducer::take).unwrap_or(whole)) {
-            Ok(()) => vec![error.with_note(Location::unknown(), format!("'--run-reproducer {path}' repeats this"))],
+            Ok(()) => vec![error.with_note(
+                Location::unknown(),
+                format!("'--run-reproducer {path}' repeats this{}", self.options.needed_to_repeat()),
+            )],
             Err(unwritten) => vec![error, unwritten],
         })
     }

@@ -13,8 +13,8 @@ const BENCH_TIME: Duration = Duration::from_secs(1);
 const MOST_TIMES: usize = 1 << 16;
 const FEWEST_TIMED_CALLS: usize = 5;
 
-/// Calls `model` once, and then again for at least a second. Gives the results, and the median time of the warm calls.
-pub(super) fn bench(model: &mut Model, inputs: &[Tensor]) -> Result<(Vec<Tensor<'static>>, Duration), Diagnostic> {
+/// Calls `model` once, and then again for at least a second. Gives the median time of the warm calls.
+pub(super) fn bench(model: &mut Model, inputs: &[Tensor]) -> Result<Duration, Diagnostic> {
     let (mut results, mut times) = (Vec::new(), Vec::new());
     let out: &mut dyn Write = &mut io::sink();
     model.call_into(inputs, &mut results, out)?;
@@ -29,5 +29,5 @@ pub(super) fn bench(model: &mut Model, inputs: &[Tensor]) -> Result<(Vec<Tensor<
         times.push(before.elapsed());
     }
     let middle = times.len() / 2;
-    Ok((results, *times.select_nth_unstable(middle).1))
+    Ok(*times.select_nth_unstable(middle).1)
 }

@@ -101,7 +101,7 @@ impl Runner {
         Self { entry: Some(name.into()), ..self }
     }
 
-    /// Runs a verified module, and gives the entry's results. Compiling lowers the module in place.
+    /// Runs a verified module, and gives the entry's results. The module is lowered in place, as far as needed.
     pub fn run(
         &self,
         ir: &mut Ir,
@@ -114,6 +114,7 @@ impl Runner {
         entry::check_entry(ir, entry)?;
         match &self.engine {
             Engine::Interpreter(interpretation) => {
+                let entry = frontend::lower_for_interpretation(ir, entry)?;
                 let mut interpreter = Interpreter::new(ir, interpretation.limits);
                 let arguments: Vec<Datum> = arguments.iter().cloned().map(Datum::Scalar).collect();
                 let results =

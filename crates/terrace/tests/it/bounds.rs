@@ -1,6 +1,6 @@
 //! The value bounds API: kinds of bound, slices, and the work that queries share.
 
-use terrace::analysis::{BoundsAnalysis, Formula, Side};
+use terrace::analysis::{BoundKind, BoundsAnalysis, Formula};
 use terrace::dialects::{affine, arith};
 use terrace::interfaces::{Folded, Interval, Quantity, Relation, Slice};
 use terrace::ir::TypedOp;
@@ -32,7 +32,7 @@ fn a_long_chain_is_summarized_once_and_seen_through() {
         let (link, reach) = (links[at - 1].result(&ir, 0), Formula::from(start) + at as i64);
         assert!(bounds.proves(&ir, link, Relation::AtMost, reach.clone()));
         assert!(!bounds.proves(&ir, link, Relation::Less, reach.clone()));
-        assert_eq!(bounds.dependent_bound(&ir, link, Side::Upper, &[Quantity::Value(start)]), Some(reach));
+        assert_eq!(bounds.dependent_bound(&ir, link, BoundKind::Upper, &[Quantity::Value(start)]), Some(reach));
     }
     assert_eq!(bounds.summaries_made(), LENGTH + 2);
 }
@@ -75,8 +75,8 @@ fn an_independent_bound_uses_nothing_computed_from_the_counter() {
     let twice = all::<affine::Apply>(&ir, module)[0];
     let (counter, n) = (arguments(&ir, twice)[0], arguments(&ir, twice.parent_op(&ir).unwrap())[0]);
     let (twice, mut bounds) = (twice.result(&ir, 0), BoundsAnalysis::new());
-    assert_eq!(bounds.independent_bound(&ir, twice, Side::Upper, &[counter]), Some(Formula::from(n) * 2));
-    assert_eq!(bounds.independent_bound(&ir, twice, Side::Exact, &[counter]), None);
+    assert_eq!(bounds.independent_bound(&ir, twice, BoundKind::Upper, &[counter]), Some(Formula::from(n) * 2));
+    assert_eq!(bounds.independent_bound(&ir, twice, BoundKind::Exact, &[counter]), None);
     assert_eq!(bounds.interval(&ir, twice), Interval::new(Some(2), None));
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use terrace::analysis::{BoundsAnalysis, Formula, Side};
+use terrace::analysis::{BoundKind, BoundsAnalysis, Formula};
 use terrace::interfaces::{Quantity, Relation};
 use terrace::ir::Dominance;
 use terrace::prelude::*;
@@ -137,9 +137,11 @@ fn claims(bounds: &mut BoundsAnalysis, ir: &Ir, value: Value, earlier: &[Value])
     let mut claims = Vec::from_iter(interval.min().map(|min| (Relation::AtLeast, min.into())));
     claims.extend(interval.max().map(|max| (Relation::AtMost, max.into())));
     let inputs: Vec<_> = earlier.iter().step_by(2).copied().map(Quantity::Value).collect();
-    for (side, relation) in
-        [(Side::Lower, Relation::AtLeast), (Side::Upper, Relation::AtMost), (Side::Exact, Relation::Equal)]
-    {
+    for (side, relation) in [
+        (BoundKind::Lower, Relation::AtLeast),
+        (BoundKind::Upper, Relation::AtMost),
+        (BoundKind::Exact, Relation::Equal),
+    ] {
         claims.extend(bounds.dependent_bound(ir, value, side, &inputs).map(|bound| (relation, bound)));
         let proven = earlier.iter().filter(|&&other| bounds.proves(ir, value, relation, other));
         claims.extend(proven.map(|&other| (relation, other.into())));

@@ -185,9 +185,9 @@ fn a_pattern_that_leads_nowhere_is_undone_and_the_next_is_tried() {
             rw.erase(op);
             Err("it changed its mind".into())
         })
-        .with_name("fickle");
-    conversion.add_for("t.a", rename_to("t.stuck")).with_name("dead_end");
-    conversion.add_for("t.a", rename_to("t.a")).with_name("circle").with_benefit(2);
+        .set_name("fickle");
+    conversion.add_for("t.a", rename_to("t.stuck")).set_name("dead_end");
+    conversion.add_for("t.a", rename_to("t.a")).set_name("circle").set_benefit(2);
     check(
         &conversion,
         Conversion::apply_partially,

@@ -100,7 +100,7 @@ fn a_large_op_is_revisited_a_bounded_number_of_times_and_after_its_last_change()
 fn the_greater_benefit_wins() {
     let patterns = FrozenPatterns::from_fn(|set| {
         set.add_for("t.c", c_to_b);
-        set.add_for("t.c", c_to_d).with_benefit(2);
+        set.add_for("t.c", c_to_d).set_benefit(2);
     });
     assert_eq!(greedily(&patterns, GreedyConfig::default()).unwrap().0, "abd");
 }

@@ -1,5 +1,7 @@
 //! Definitions and uses of `#name` and `!name`.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use terrace_ir::{Attribute, Child, did_you_mean};
 
@@ -17,9 +19,9 @@ struct Definition {
 }
 
 /// The aliases defined so far, by their name with its `#` or `!`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Aliases<'a> {
-    definitions: FxHashMap<&'a str, Definition>,
+    definitions: Arc<FxHashMap<&'a str, Definition>>,
     /// Inside a definition, the total length of the aliases that it has used.
     expansion: Option<usize>,
 }
@@ -59,7 +61,7 @@ impl AttrParser<'_> {
             let limit = MAX_ALIAS_EXPANSION >> 20;
             return Err(self.error_at(position, format_args!("'{name}' expands to more than the limit of {limit} MiB")));
         }
-        self.aliases.definitions.insert(name, Definition { value, length });
+        Arc::make_mut(&mut self.aliases.definitions).insert(name, Definition { value, length });
         Ok(())
     }
 

@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use terrace_ir::{Attribute, BlobOwner, FileLocations, Location, Name, Resource, Type};
+use terrace_ir::{Attribute, BlobOwner, FileLocations, Location, Name, Type};
 use terrace_ir::{Context, Diagnostic};
 
 use super::Source;
 use super::aliases::Aliases;
+use super::identities::Identities;
 use super::lexer::{Lexer, unescape};
 use super::token::{Position, Token};
 
@@ -30,13 +32,14 @@ pub struct AttrParser<'a> {
     pub(super) aliases: Aliases<'a>,
     /// Types with parameters, by their source text.
     pub(super) known_types: FxHashMap<Box<[u8]>, Type>,
+    /// What each distinct attribute refers to, by its number.
     pub(super) distinct: FxHashMap<u64, Attribute>,
-    pub(super) resources: FxHashMap<Name, Resource>,
+    pub(super) identities: Arc<Identities>,
     /// How many more bytes element literals may decode to.
     pub(super) element_budget: usize,
     locations: FileLocations,
     depth: u32,
-    progress: Option<&'a dyn Fn(usize)>,
+    progress: Option<&'a (dyn Fn(usize) + Sync)>,
     next_report: usize,
 }
 
@@ -56,12 +59,27 @@ impl<'a> AttrParser<'a> {
             aliases: Aliases::default(),
             known_types: FxHashMap::default(),
             distinct: FxHashMap::default(),
-            resources: FxHashMap::default(),
+            identities: Arc::default(),
             element_budget,
             locations: FileLocations::new(file),
             depth: 0,
             progress,
             next_report: PROGRESS_STEP,
+        }
+    }
+
+    /// A parser for another place in the same file, which knows the aliases so far.
+    pub(super) fn fork(&self, lexer: Lexer<'a>, element_budget: usize) -> Self {
+        Self {
+            lexer,
+            blobs: self.blobs.clone(),
+            aliases: self.aliases.clone(),
+            known_types: FxHashMap::default(),
+            distinct: FxHashMap::default(),
+            identities: self.identities.clone(),
+            element_budget,
+            progress: None,
+            ..*self
         }
     }
 
@@ -178,7 +196,6 @@ impl<'a> AttrParser<'a> {
     }
 
     /// Consumes a `token`.
-    #[inline]
     pub fn expect(&mut self, token: Token) -> ParseResult {
         if self.eat(token) { Ok(()) } else { Err(self.expected(token)) }
     }
@@ -207,13 +224,11 @@ impl<'a> AttrParser<'a> {
     }
 
     /// Consumes `keyword`.
-    #[inline]
     pub fn expect_keyword(&mut self, keyword: &str) -> ParseResult {
         if self.eat_keyword(keyword) { Ok(()) } else { Err(self.expected(format_args!("'{keyword}'"))) }
     }
 
     /// Any keyword, if one is next.
-    #[inline]
     pub fn parse_optional_keyword(&mut self) -> Option<&'a str> {
         let keyword = self.peek_keyword()?;
         self.advance();
@@ -221,7 +236,6 @@ impl<'a> AttrParser<'a> {
     }
 
     /// Any keyword.
-    #[inline]
     pub fn parse_keyword(&mut self) -> ParseResult<&'a str> {
         self.parse_optional_keyword().ok_or_else(|| self.expected(Token::Keyword))
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
-use terrace_ir::{Attribute, AttributeKind, Child, DYNAMIC, Dictionary, Name, Type};
+use terrace_ir::{Attribute, Child, DYNAMIC, Dictionary, Name, Type};
 
 use super::attr_parser::{AttrParser, ParseResult};
 use super::token::{Delimiter, Position, Token};
@@ -211,12 +211,10 @@ impl AttrParser<'_> {
         self.expect(Token::RSquare)?;
         let referenced =
             self.in_angles(|parser| parser.parse_optional_attribute_of(ty))?.unwrap_or_else(Attribute::unit);
-        let attr = *self.distinct.entry(id).or_insert_with(|| Attribute::distinct(referenced));
-        match *attr.kind() {
-            AttributeKind::Distinct { referenced: first, .. } if first != referenced => {
-                Err(self.error_at(position, format_args!("distinct[{id}] was first written with '{first}'")))
-            }
-            _ => Ok(attr),
+        let first = *self.distinct.entry(id).or_insert(referenced);
+        if first != referenced {
+            return Err(self.error_at(position, format_args!("distinct[{id}] was first written with '{first}'")));
         }
+        Ok(self.identities.distinct(id, referenced))
     }
 }

@@ -5,18 +5,17 @@
 
 use std::borrow::Cow;
 
-use terrace_ir::{Attribute, DenseElements, Type};
+use terrace_ir::{Attribute, DenseElements, List, Type};
 
 use super::attr_parser::{AttrParser, Checkpoint, ParseResult};
 use super::token::{Delimiter, Position, Token};
-use super::types::Dimensions;
 
 /// A literal that has been skipped.
 struct Literal<'a> {
     start: Checkpoint<'a>,
     position: Position,
     /// The lengths of its nested lists; none for a single element.
-    shape: Dimensions,
+    shape: List<i64>,
     /// The number of elements written.
     count: usize,
 }
@@ -125,12 +124,12 @@ impl<'a> AttrParser<'a> {
     }
 
     /// Skips an element or a list, and gives its shape, innermost first.
-    fn skip_nested_lists(&mut self, count: &mut usize) -> ParseResult<Dimensions> {
+    fn skip_nested_lists(&mut self, count: &mut usize) -> ParseResult<List<i64>> {
         if !self.at(Token::LSquare) {
             *count += 1;
-            return self.skip_element().map(|()| Dimensions::new());
+            return self.skip_element().map(|()| List::new());
         }
-        let (mut shape, mut length) = (Dimensions::new(), 0);
+        let (mut shape, mut length) = (List::new(), 0);
         self.nested(|parser| {
             parser.comma_list(Delimiter::Square, |parser| {
                 let position = parser.position();

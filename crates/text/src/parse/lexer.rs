@@ -52,7 +52,11 @@ pub(crate) struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     /// Starts at the first token of `source`, whose first line has the number `line`.
     pub(crate) fn new(source: &'a [u8], line: u32) -> Self {
-        let start = text_start(source);
+        Self::at_line(source, text_start(source), line)
+    }
+
+    /// Starts at the first token after `start`, where the line with the number `line` begins.
+    pub(crate) fn at_line(source: &'a [u8], start: usize, line: u32) -> Self {
         let mut lexer = Self {
             source,
             token: Token::End,
@@ -65,6 +69,12 @@ impl<'a> Lexer<'a> {
         };
         lexer.advance();
         lexer
+    }
+
+    /// The same place in the same text, which `source` borrows for longer.
+    pub(crate) fn over(self, source: &[u8]) -> Lexer<'_> {
+        let Self { token, start, end, line, line_start, previous_end, complaint, .. } = self;
+        Lexer { source, token, start, end, line, line_start, previous_end, complaint }
     }
 
     #[inline]

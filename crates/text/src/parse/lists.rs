@@ -24,12 +24,12 @@ macro_rules! list_methods {
             }
 
             /// Like [`comma_list`](Self::comma_list), and collects the items.
-            pub fn collect_list<T, List: Default + Extend<T>>(
+            pub fn collect_list<T, Items: Default + Extend<T>>(
                 &mut self,
                 delimiter: Delimiter,
                 mut item: impl FnMut(&mut Self) -> ParseResult<T>,
-            ) -> ParseResult<List> {
-                let mut list = List::default();
+            ) -> ParseResult<Items> {
+                let mut list = Items::default();
                 self.comma_list(delimiter, |parser| item(parser).map(|item| list.extend([item])))?;
                 Ok(list)
             }
@@ -42,7 +42,6 @@ list_methods!(OpParser);
 
 impl AttrParser<'_> {
     /// Consumes the start of a list, and says whether an item follows.
-    #[inline]
     fn open_list(&mut self, delimiter: Delimiter) -> ParseResult<bool> {
         let Some((open, close)) = delimiter.tokens() else { return Ok(true) };
         if delimiter.is_optional() && !self.at(open) {
@@ -53,7 +52,6 @@ impl AttrParser<'_> {
     }
 
     /// Consumes what follows an item, and says whether another follows.
-    #[inline]
     fn continue_list(&mut self, delimiter: Delimiter) -> ParseResult<bool> {
         match delimiter.tokens() {
             _ if self.eat(Token::Comma) => Ok(true),

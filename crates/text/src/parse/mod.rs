@@ -1,11 +1,13 @@
 //! The parser.
 
 mod affine;
+mod ahead;
 mod aliases;
 mod attr_parser;
 mod attributes;
 mod dialects;
 mod elements;
+mod identities;
 mod lexer;
 mod lists;
 mod locations;
@@ -24,10 +26,9 @@ use terrace_ir::{Attribute, BlobOwner, Context, Diagnostic, Ir, Name, Op, Rewrit
 pub use aliases::MAX_ALIAS_EXPANSION;
 pub use attr_parser::{AttrParser, Checkpoint, MAX_ATTRIBUTE_DEPTH, ParseResult};
 pub use op_parser::OpParser;
-pub use operands::{Operand, OperandList};
+pub use operands::Operand;
 pub use regions::{Argument, MAX_REGION_DEPTH};
 pub use token::{Delimiter, Position, Token};
-pub use types::Dimensions;
 
 /// Text to parse, and where it came from.
 #[derive(Clone, Copy)]
@@ -35,7 +36,7 @@ pub struct Source<'a> {
     text: &'a [u8],
     file: Name,
     first_line: u32,
-    progress: Option<&'a dyn Fn(usize)>,
+    progress: Option<&'a (dyn Fn(usize) + Sync)>,
 }
 
 impl<'a> Source<'a> {
@@ -54,7 +55,7 @@ impl<'a> Source<'a> {
     /// They must stay readable, since a little of them may be looked at again.
     #[must_use]
     #[doc(hidden)]
-    pub fn with_progress(self, progress: &'a dyn Fn(usize)) -> Self {
+    pub fn with_progress(self, progress: &'a (dyn Fn(usize) + Sync)) -> Self {
         Self { progress: Some(progress), ..self }
     }
 }

@@ -1,6 +1,6 @@
 //! The parser that ops are given: its state, whole files, attribute dictionaries and trailing locations.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use rustc_hash::FxHashMap;
 use terrace_ir::{Dictionary, ForeignResource, Ir, Location, Name, Op, OpDef, OpState, Rewriter, Value};
@@ -25,10 +25,27 @@ pub struct OpParser<'a> {
     pub(super) known_ops: FxHashMap<(Option<Name>, &'a [u8]), KnownOp>,
     pub(super) current: Current,
     pub(super) region_depth: u32,
-    /// Aliases that were used as locations before their definition.
-    pending_aliases: Vec<(&'a str, Position)>,
+    pub(super) pending: PendingLocations,
+    /// The offset before which reading ahead is not tried again.
+    pub(super) next_read_ahead: usize,
+}
+
+/// Aliases that were used as locations before their definition.
+#[derive(Default)]
+pub(super) struct PendingLocations {
+    /// Where each is spelt.
+    aliases: Vec<(Range<usize>, Position)>,
     /// What waits for each of those, by its index.
-    awaiting_location: Vec<(Located, usize)>,
+    waiting: Vec<(Located, usize)>,
+}
+
+impl PendingLocations {
+    /// Adds those of a later part of the file, whose handles `translate` corrects.
+    pub(super) fn append(&mut self, later: Self, translate: impl Fn(Located) -> Located) {
+        let first = self.aliases.len();
+        self.aliases.extend(later.aliases);
+        self.waiting.extend(later.waiting.into_iter().map(|(target, alias)| (translate(target), first + alias)));
+    }
 }
 
 /// A location after an op or an argument.
@@ -72,8 +89,8 @@ impl<'a> OpParser<'a> {
             known_ops: FxHashMap::default(),
             current: Current::top_level(),
             region_depth: 0,
-            pending_aliases: Vec::new(),
-            awaiting_location: Vec::new(),
+            pending: PendingLocations::default(),
+            next_read_ahead: 0,
         }
     }
 
@@ -128,9 +145,9 @@ impl<'a> OpParser<'a> {
         self.expect(Token::LParen)?;
         let location =
             if self.at(Token::HashName) && self.at_alias() && self.aliases.attribute(self.lexer.text()).is_none() {
-                self.pending_aliases.push((self.attrs.lexer.text(), self.position()));
+                self.pending.aliases.push((self.lexer.start()..self.lexer.end(), self.position()));
                 self.advance();
-                WrittenLocation::Pending(self.pending_aliases.len() - 1)
+                WrittenLocation::Pending(self.pending.aliases.len() - 1)
             } else {
                 WrittenLocation::Known(self.parse_location()?)
             };
@@ -141,7 +158,7 @@ impl<'a> OpParser<'a> {
     /// Gives `target` its written location, now or at the end of the file.
     pub(super) fn locate(&mut self, target: Located, location: WrittenLocation) {
         match (location, target) {
-            (WrittenLocation::Pending(alias), _) => self.awaiting_location.push((target, alias)),
+            (WrittenLocation::Pending(alias), _) => self.pending.waiting.push((target, alias)),
             (WrittenLocation::Known(location), Located::Op(op)) if op.is_alive(&self.rewriter) => {
                 self.rewriter.set_location(op, location);
             }
@@ -153,14 +170,15 @@ impl<'a> OpParser<'a> {
     }
 
     fn resolve_pending_locations(&mut self) -> ParseResult {
-        let resolve = |&(name, position): &(&str, Position)| {
-            let attr = self.aliases.attribute(name);
+        let resolve = |&(ref spelling, position): &(Range<usize>, Position)| {
+            let name = String::from_utf8_lossy(&self.lexer.source()[spelling.clone()]);
+            let attr = self.aliases.attribute(&name);
             let attr =
                 attr.ok_or_else(|| self.error_at(position, format_args!("undefined location alias '{name}'")))?;
             attr.as_location().ok_or_else(|| self.error_at(position, format_args!("'{name}' is not a location")))
         };
-        let locations = self.pending_aliases.iter().map(resolve).collect::<ParseResult<Vec<_>>>()?;
-        for (target, alias) in std::mem::take(&mut self.awaiting_location) {
+        let locations = self.pending.aliases.iter().map(resolve).collect::<ParseResult<Vec<_>>>()?;
+        for (target, alias) in std::mem::take(&mut self.pending.waiting) {
             self.locate(target, WrittenLocation::Known(locations[alias]));
         }
         Ok(())
@@ -174,6 +192,7 @@ impl<'a> OpParser<'a> {
                 Token::End => break,
                 Token::HashName | Token::BangName => self.parse_alias_definition()?,
                 Token::MetadataBegin => self.parse_file_metadata(&mut resources)?,
+                _ if self.read_ahead(body) => {}
                 _ => drop(self.parse_op(body)?),
             }
             self.report_progress();

@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::SmallVec;
 use terrace_ir::{AffineExpr, AffineMap, Block, Diagnostic, List, Type, Value};
 
 use super::attr_parser::{AttrParser, ParseResult};
@@ -18,9 +17,6 @@ pub struct Operand {
     number: u32,
     position: Position,
 }
-
-/// A short list of operands.
-pub type OperandList = SmallVec<[Operand; 4]>;
 
 impl Operand {
     /// Where it is written.
@@ -55,6 +51,11 @@ pub(super) struct Values {
 }
 
 impl Values {
+    /// Whether no value is in scope or awaited.
+    pub(super) fn is_empty(&self) -> bool {
+        self.defined.is_empty() && self.awaited.is_empty()
+    }
+
     pub(super) fn enter(&mut self, isolated: bool) -> (Scope, usize) {
         (self.names.enter(isolated), self.defined.len())
     }
@@ -87,8 +88,8 @@ fn parse_use(parser: &mut AttrParser, keys: &mut Keys) -> ParseResult<Operand> {
 #[derive(Default)]
 struct AffineInputs {
     known: IndexMap<(Key, u32), AffineExpr, FxBuildHasher>,
-    dims: OperandList,
-    symbols: OperandList,
+    dims: List<Operand>,
+    symbols: List<Operand>,
 }
 
 impl AffineInputs {
@@ -109,26 +110,23 @@ impl AffineInputs {
 
 impl OpParser<'_> {
     /// `%name` or `%name#1`
-    #[inline]
     pub fn parse_operand(&mut self) -> ParseResult<Operand> {
         parse_use(&mut self.attrs, &mut self.keys)
     }
 
     /// `%name`, as where a value is defined.
-    #[inline]
     pub fn parse_value_name(&mut self) -> ParseResult<Operand> {
         parse_name(&mut self.attrs, &mut self.keys)
     }
 
     /// An operand, if one is next.
-    #[inline]
     pub fn parse_optional_operand(&mut self) -> ParseResult<Option<Operand>> {
         self.at(Token::ValueName).then(|| self.parse_operand()).transpose()
     }
 
     /// Operands with commas between them. There may be none, even without a delimiter.
-    pub fn parse_operand_list(&mut self, delimiter: Delimiter) -> ParseResult<OperandList> {
-        let mut operands = OperandList::new();
+    pub fn parse_operand_list(&mut self, delimiter: Delimiter) -> ParseResult<List<Operand>> {
+        let mut operands = List::new();
         if delimiter != Delimiter::None || self.at(Token::ValueName) {
             self.comma_list(delimiter, |parser| parser.parse_operand().map(|operand| operands.push(operand)))?;
         }
@@ -136,32 +134,27 @@ impl OpParser<'_> {
     }
 
     /// `, %a, %b` if a comma is next, and otherwise no operands.
-    pub fn parse_trailing_operand_list(&mut self) -> ParseResult<OperandList> {
-        if self.eat(Token::Comma) {
-            self.collect_list(Delimiter::None, Self::parse_operand)
-        } else {
-            Ok(OperandList::new())
-        }
+    pub fn parse_trailing_operand_list(&mut self) -> ParseResult<List<Operand>> {
+        if self.eat(Token::Comma) { self.collect_list(Delimiter::None, Self::parse_operand) } else { Ok(List::new()) }
     }
 
     /// `[%i + 1, symbol(%n)]`: the map, and its operands with the dimensions first.
-    pub fn parse_affine_map_of_operands(&mut self, delimiter: Delimiter) -> ParseResult<(AffineMap, OperandList)> {
+    pub fn parse_affine_map_of_operands(&mut self, delimiter: Delimiter) -> ParseResult<(AffineMap, List<Operand>)> {
         let (mut inputs, keys) = (AffineInputs::default(), &mut self.keys);
         let results: List<_> = self.attrs.collect_list(delimiter, |parser| inputs.parse_expr(parser, keys))?;
         let map = AffineMap::new(inputs.dims.len() as u32, inputs.symbols.len() as u32, &results);
-        inputs.dims.append(&mut inputs.symbols);
+        inputs.dims.extend_from_slice(&inputs.symbols);
         Ok((map, inputs.dims))
     }
 
     /// `%i + symbol(%n)`: the expression, the operands of its dimensions and those of its symbols.
-    pub fn parse_affine_expr_of_operands(&mut self) -> ParseResult<(AffineExpr, OperandList, OperandList)> {
+    pub fn parse_affine_expr_of_operands(&mut self) -> ParseResult<(AffineExpr, List<Operand>, List<Operand>)> {
         let mut inputs = AffineInputs::default();
         let expr = inputs.parse_expr(&mut self.attrs, &mut self.keys)?;
         Ok((expr, inputs.dims, inputs.symbols))
     }
 
     /// The value that `operand` names, which must be of type `ty`. It need not be defined yet.
-    #[inline]
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> ParseResult<Value> {
         let (value, first) = match self.values.names.get(operand.key) {
             Some(&Definition { start, count, position }) if operand.number < count => {
@@ -178,7 +171,6 @@ impl OpParser<'_> {
     }
 
     /// Appends to `values` what `operands` name, each of the type in the same position.
-    #[inline]
     pub fn resolve_each(&mut self, operands: &[Operand], types: &[Type], values: &mut List<Value>) -> ParseResult {
         if operands.len() != types.len() {
             let position = operands.first().map_or(self.name_position(), |operand| operand.position);
@@ -189,7 +181,6 @@ impl OpParser<'_> {
     }
 
     /// Appends to `values` what `operands` name, all of type `ty`.
-    #[inline]
     pub fn resolve_all(&mut self, operands: &[Operand], ty: Type, values: &mut List<Value>) -> ParseResult {
         operands.iter().try_for_each(|&operand| self.resolve(operand, ty).map(|value| values.push(value)))
     }

@@ -31,6 +31,11 @@ impl Current {
     pub(super) fn top_level() -> Self {
         Self { name_position: Position::default(), named_results: 0, default_dialect: Some(Name::new("builtin")) }
     }
+
+    /// Whether it is the file itself or a module.
+    pub(super) fn is_module(&self) -> bool {
+        self.default_dialect.is_some_and(|dialect| dialect == "builtin")
+    }
 }
 
 impl OpParser<'_> {

@@ -4,7 +4,7 @@ use terrace_ir::{Block, Dictionary, InsertionPoint, List, OpDef, OpState, Region
 
 use super::attr_parser::ParseResult;
 use super::op_parser::{Located, OpParser, WrittenLocation};
-use super::operands::{Operand, OperandList};
+use super::operands::Operand;
 use super::scopes::Scope;
 use super::token::{Delimiter, Position, Token};
 
@@ -80,7 +80,7 @@ impl OpParser<'_> {
     }
 
     /// `(%a = %x, %b = %y)`: the arguments, whose types the caller sets, and their operands.
-    pub fn parse_assignment_list(&mut self) -> ParseResult<(List<Argument>, OperandList)> {
+    pub fn parse_assignment_list(&mut self) -> ParseResult<(List<Argument>, List<Operand>)> {
         self.collect_list(Delimiter::Paren, |parser| {
             let argument = parser.parse_untyped_argument()?;
             parser.expect(Token::Equal)?;
@@ -89,7 +89,7 @@ impl OpParser<'_> {
     }
 
     /// Like [`parse_assignment_list`](Self::parse_assignment_list) if a parenthesis is next, and otherwise nothing.
-    pub fn parse_optional_assignment_list(&mut self) -> ParseResult<(List<Argument>, OperandList)> {
+    pub fn parse_optional_assignment_list(&mut self) -> ParseResult<(List<Argument>, List<Operand>)> {
         if self.at(Token::LParen) { self.parse_assignment_list() } else { Ok(Default::default()) }
     }
 
@@ -199,6 +199,7 @@ impl OpParser<'_> {
                 Token::RBrace => return Ok(()),
                 Token::End => return Err(self.expected("'}' to end the region")),
                 Token::BlockName => block = self.parse_block_header(region)?,
+                _ if self.read_ahead(block) => {}
                 _ => drop(self.parse_op(block)?),
             }
         }

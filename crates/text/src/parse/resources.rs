@@ -1,6 +1,6 @@
 //! Resources, and the `{-# … #-}` section that gives their data.
 
-use terrace_ir::{Attribute, Blob, ForeignResource, Name, Resource, ResourceValue, Type};
+use terrace_ir::{Attribute, Blob, ForeignResource, Name, ResourceValue, Type};
 
 use super::attr_parser::{AttrParser, ParseResult};
 use super::elements::decode_hex;
@@ -11,11 +11,7 @@ impl AttrParser<'_> {
     pub(super) fn parse_dense_resource(&mut self, given: Option<Type>) -> ParseResult<Attribute> {
         let key = Name::new(&self.in_angles(Self::parse_keyword_or_string)?);
         let ty = given.map_or_else(|| self.parse_colon_type(), Ok)?;
-        Ok(Attribute::dense_resource(ty, self.resource(key)))
-    }
-
-    fn resource(&mut self, key: Name) -> Resource {
-        *self.resources.entry(key).or_insert_with(|| Resource::new(key))
+        Ok(Attribute::dense_resource(ty, self.identities.resource(key)))
     }
 
     /// `{-# … #-}`. Entries that are not the builtin dialect's go to `foreign`.
@@ -45,7 +41,7 @@ impl AttrParser<'_> {
             parser.expect(Token::Colon)?;
             if is_builtin {
                 let (data, alignment) = parser.parse_blob()?;
-                parser.resource(key).set_blob(data, alignment, &parser.blobs);
+                parser.identities.resource(key).set_blob(data, alignment, &parser.blobs);
             } else {
                 foreign.push(ForeignResource { of_dialect, group, key, value: parser.parse_resource_value()? });
             }

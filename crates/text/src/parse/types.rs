@@ -1,6 +1,7 @@
 //! Builtin types, and lists of types.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
+use terrace_ir::list;
 use terrace_ir::{
     Attribute, AttributeKind, Child, DYNAMIC, FloatFormat, FunctionType, List, Signedness, Type, did_you_mean,
 };
@@ -8,9 +9,6 @@ use terrace_ir::{
 use super::attr_parser::{AttrParser, ParseResult};
 use super::numbers::magnitude;
 use super::token::{Delimiter, Token};
-
-/// The sizes of some dimensions; [`DYNAMIC`] stands for `?`.
-pub type Dimensions = SmallVec<[i64; 6]>;
 
 /// The longest spelling of a type that is remembered.
 const LONGEST_KNOWN_TYPE: usize = 256;
@@ -125,7 +123,7 @@ impl<'a> AttrParser<'a> {
     /// `-> type` or `-> (types)`
     pub fn parse_arrow_type_list(&mut self) -> ParseResult<List<Type>> {
         self.expect(Token::Arrow)?;
-        if self.at(Token::LParen) { self.parse_type_list(Delimiter::Paren) } else { Ok(smallvec![self.parse_type()?]) }
+        if self.at(Token::LParen) { self.parse_type_list(Delimiter::Paren) } else { Ok(list![self.parse_type()?]) }
     }
 
     /// `-> type` or `-> (types)` if an arrow is next, and otherwise no types.
@@ -151,8 +149,8 @@ impl<'a> AttrParser<'a> {
     }
 
     /// `4x?x`: any number of dimensions, each followed by an `x`, as before an element type.
-    pub fn parse_dimensions_then_x(&mut self) -> ParseResult<Dimensions> {
-        let mut sizes = Dimensions::new();
+    pub fn parse_dimensions_then_x(&mut self) -> ParseResult<List<i64>> {
+        let mut sizes = List::new();
         while matches!(self.peek(), Token::Integer | Token::Question) {
             let (size, has_x) = self.parse_dimension()?;
             if !has_x {
@@ -164,8 +162,8 @@ impl<'a> AttrParser<'a> {
     }
 
     /// `4x?`: any number of dimensions, with an `x` between them.
-    pub fn parse_dimensions(&mut self) -> ParseResult<Dimensions> {
-        let mut sizes = Dimensions::new();
+    pub fn parse_dimensions(&mut self) -> ParseResult<List<i64>> {
+        let mut sizes = List::new();
         let mut more = matches!(self.peek(), Token::Integer | Token::Question);
         while more {
             let size;
@@ -273,7 +271,7 @@ impl<'a> AttrParser<'a> {
     }
 
     /// The shape, unless it is `*`, and the element type.
-    fn parse_shape_and_element(&mut self) -> ParseResult<(Option<Dimensions>, Type)> {
+    fn parse_shape_and_element(&mut self) -> ParseResult<(Option<List<i64>>, Type)> {
         let shape = if self.eat(Token::Star) {
             self.expect_x()?;
             None
@@ -321,7 +319,7 @@ impl<'a> AttrParser<'a> {
     }
 
     fn parse_vector_body(&mut self) -> ParseResult<Type> {
-        let (mut shape, mut scalable) = (Dimensions::new(), SmallVec::<[bool; 8]>::new());
+        let (mut shape, mut scalable) = (List::new(), SmallVec::<[bool; 8]>::new());
         while matches!(self.peek(), Token::Integer | Token::LSquare) {
             let is_scalable = self.eat(Token::LSquare);
             let (size, mut has_x) = self.parse_dimension()?;

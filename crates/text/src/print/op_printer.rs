@@ -123,7 +123,6 @@ impl<'a> OpPrinter<'a> {
     }
 
     /// Prints `%name`.
-    #[inline]
     pub fn value(&mut self, value: Value) {
         let value = self.place.shadows.get(&value).copied().unwrap_or(value);
         self.plan.names.print_use(value, &mut self.attrs);
@@ -136,7 +135,6 @@ impl<'a> OpPrinter<'a> {
     }
 
     /// Prints the type of `value`.
-    #[inline]
     pub fn type_of(&mut self, value: Value) {
         self.attrs.ty(value.ty(self.plan.ir));
     }
@@ -233,7 +231,6 @@ impl<'a> OpPrinter<'a> {
     }
 
     /// Prints ` {name = value}`, unless there are no entries.
-    #[inline]
     pub fn optional_dictionary(&mut self, entries: &[(Name, Attribute)]) {
         if !entries.is_empty() {
             self.text(" ");
@@ -242,7 +239,6 @@ impl<'a> OpPrinter<'a> {
     }
 
     /// Prints ` {name = value}` for the properties and discardable attributes of `op` that are not `elided`, if any.
-    #[inline]
     pub fn attr_dict(&mut self, op: Op, elided: &[&str]) {
         self.attr_dict_where(op, false, |name, _| !elided.contains(&name.as_str()));
     }

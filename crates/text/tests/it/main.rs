@@ -1,5 +1,6 @@
 //! Tests of the parser and the printer, on unregistered ops and on a small dialect with syntax of its own.
 
+mod ahead;
 mod custom;
 mod errors;
 mod limits;

@@ -1,7 +1,7 @@
 //! The generic form, with ops that no dialect defines.
 
-use std::cell::RefCell;
 use std::num::NonZeroUsize;
+use std::sync::Mutex;
 
 use terrace_ir::Ir;
 use terrace_text::{PrintOptions, Source, parse};
@@ -191,8 +191,8 @@ fn any_number_of_threads_prints_the_same() {
 #[test]
 fn progress_is_reported_as_the_text_is_consumed() {
     let text = format!("\"u.op\"() : () -> () // {}\n", "x".repeat(700_000)).repeat(6);
-    let offsets = RefCell::new(Vec::new());
-    let progress = |offset| offsets.borrow_mut().push(offset);
+    let offsets = Mutex::new(Vec::new());
+    let progress = |offset| offsets.lock().unwrap().push(offset);
     parse(&mut Ir::new(context()), Source::new(&text, "in.mlir").with_progress(&progress)).unwrap();
-    assert_eq!(offsets.take(), [2, 4].map(|lines| lines * text.len() / 6 + 19));
+    assert_eq!(offsets.into_inner().unwrap(), [2, 4].map(|lines| lines * text.len() / 6 + 19));
 }

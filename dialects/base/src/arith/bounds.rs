@@ -1,7 +1,7 @@
 //! What the ops compute, for value bounds.
 
+use terrace_interfaces::Quotient::{Ceiling, Floor, Truncate};
 use terrace_interfaces::Reading::{Signed, Unsigned};
-use terrace_interfaces::Rounding::{Ceiling, Floor, Truncate};
 use terrace_ir::TypedOp;
 
 use super::*;

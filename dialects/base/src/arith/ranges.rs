@@ -1,9 +1,9 @@
 //! The ranges and divisors of results.
 
+use terrace_interfaces::Quotient::{Ceiling, Floor, Truncate};
 use terrace_interfaces::Reading::{Signed, Unsigned};
-use terrace_interfaces::Rounding::{Ceiling, Floor, Truncate};
 use terrace_interfaces::{InferDivisor, InferIntRange, IntRange, range_of_constant};
-use terrace_ir::{Ir, List, Op, TypedOp};
+use terrace_ir::{Ir, List, Op, TypedOp, list};
 use terrace_irdl::Natives;
 
 use super::*;
@@ -15,7 +15,7 @@ struct Model(&'static str, fn(&Ir, Op, &[IntRange]) -> IntRange);
 impl InferIntRange for Model {
     fn result_ranges(&self, ir: &Ir, op: Op, operands: &[IntRange]) -> List<IntRange> {
         let are_integers = operands.iter().all(|operand| operand.width() > 0);
-        smallvec::smallvec![if are_integers { self.1(ir, op, operands) } else { IntRange::full(result_width(ir, op)) }]
+        list![if are_integers { self.1(ir, op, operands) } else { IntRange::full(result_width(ir, op)) }]
     }
 }
 

@@ -1,6 +1,6 @@
 //! How the dialect takes part in folding, canonicalization and inlining.
 
-use terrace_interfaces::{Inliner, MaterializeConstant, PatternSet, constant_value};
+use terrace_interfaces::{Inliner, MaterializeConstant, PatternSet, Side, constant_value};
 use terrace_ir::{Attribute, Block, Ir, Op, Rewriter, Rewritten, Type, Value};
 
 use super::{Call, CallIndirect, Constant, Func};
@@ -37,5 +37,8 @@ pub(super) fn populate(patterns: &mut PatternSet) {
 fn call_of_constant(op: CallIndirect, rw: &mut Rewriter) -> Option<Rewritten> {
     let callee = constant_value(rw, op.callee(rw))?.as_flat_symbol_ref()?;
     let call = Call::create(rw, &op.result_types(rw), &op.callee_operands(rw), callee);
+    for name in [Side::Arguments, Side::Results].map(Side::attribute_name) {
+        rw.set_attribute(call, name, op.attribute(rw, name));
+    }
     Some(rw.replace(op, call))
 }

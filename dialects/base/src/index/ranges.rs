@@ -1,9 +1,9 @@
 //! The ranges and divisors of results. As with folding, a range holds whether an index has 32 bits or 64.
 
+use terrace_interfaces::Quotient::{Ceiling, Floor, Truncate};
 use terrace_interfaces::Reading::{self, Signed, Unsigned};
-use terrace_interfaces::Rounding::{Ceiling, Floor, Truncate};
 use terrace_interfaces::{InferDivisor, InferIntRange, IntRange, NoWrap, range_of_constant};
-use terrace_ir::{ApInt, Ir, List, Op, TypedOp};
+use terrace_ir::{ApInt, Ir, List, Op, TypedOp, list};
 use terrace_irdl::Natives;
 
 use super::*;
@@ -43,7 +43,7 @@ impl InferIntRange for Binary {
         let narrow = self.2(&operands[0].truncate(32), &operands[1].truncate(32));
         let truncated = wide.truncate(32);
         let agree = self.1.iter().all(|&reading| truncated.bounds(reading) == narrow.bounds(reading));
-        smallvec::smallvec![if agree { wide } else { wide.union(&extended(&narrow)) }]
+        list![if agree { wide } else { wide.union(&extended(&narrow)) }]
     }
 }
 

@@ -2,7 +2,7 @@
 
 use terrace_interfaces::Reading::{self, Signed};
 use terrace_interfaces::Relation::{AtLeast, AtMost, Equal};
-use terrace_interfaces::{BoundsBuilder, Interval, Quantity, Rounding, ValueBounds};
+use terrace_interfaces::{BoundsBuilder, Interval, Quantity, Quotient, ValueBounds};
 use terrace_ir::{AffineExpr, Ir, List, Op, Type};
 use terrace_irdl::Natives;
 
@@ -16,7 +16,7 @@ pub(crate) enum Function {
     Mul,
     ShiftLeft,
     ShiftRight(Reading),
-    Div(Reading, Rounding),
+    Div(Reading, Quotient),
     Rem(Reading),
     Min(Reading),
     Max(Reading),
@@ -72,9 +72,9 @@ impl Function {
             Self::Mul => state_unless_wrapped(ir, op, a * b, bounds),
             Self::ShiftLeft => state_unless_wrapped(ir, op, a * AffineExpr::constant(power_of_two()?), bounds),
             Self::ShiftRight(_) => bounds.state(Equal, a.floor_div(AffineExpr::constant(power_of_two()?))),
-            Self::Div(_, Rounding::Truncate) | Self::Rem(_) if !bounds.interval(a).is_at_least(0) => {}
+            Self::Div(_, Quotient::Truncate) | Self::Rem(_) if !bounds.interval(a).is_at_least(0) => {}
             Self::Div(..) | Self::Rem(_) if !bounds.interval(b).is_at_least(1) => {}
-            Self::Div(_, Rounding::Ceiling) => bounds.state(Equal, a.ceil_div(b)),
+            Self::Div(_, Quotient::Ceiling) => bounds.state(Equal, a.ceil_div(b)),
             Self::Div(..) => bounds.state(Equal, a.floor_div(b)),
             Self::Rem(_) => bounds.state(Equal, a % b),
             Self::Min(_) => state_minimum(&[a, b], bounds),

@@ -2,7 +2,7 @@
 
 use terrace_dialects_core::memref;
 use terrace_dialects_core::shaped::cast_to;
-use terrace_interfaces::{EffectKind, ViewLike, all_effects};
+use terrace_interfaces::{EffectKind, all_effects, underlying_buffer};
 use terrace_ir::{Ir, List, Op, Rewriter, Rewritten, Value};
 
 use super::Clone;
@@ -17,7 +17,7 @@ pub(super) fn clone_then_free(op: Clone, rw: &mut Rewriter) -> Option<Rewritten>
     if source.ty(rw) != ty && !memref::Cast::is_valid(source.ty(rw), ty) {
         return None;
     }
-    let ends = [only_free(rw, op.output(rw))?, only_free(rw, underlying(rw, source))?];
+    let ends = [only_free(rw, op.output(rw))?, only_free(rw, underlying_buffer(rw, source))?];
     ends.iter().flatten().next()?;
     let mut following = std::iter::successors(op.next(rw), |op| op.next(rw));
     let end = following.find(|&next| ends.contains(&Some(next)) || frees(rw, next))?;
@@ -27,14 +27,6 @@ pub(super) fn clone_then_free(op: Clone, rw: &mut Rewriter) -> Option<Rewritten>
     let cast = cast_to(rw, source, ty);
     rw.replace(op, cast);
     Some(rw.erase(end))
-}
-
-fn underlying(ir: &Ir, buffer: Value) -> Value {
-    let viewed = |view: &Value| {
-        let op = view.defining_op(ir)?;
-        Some(op.interface::<dyn ViewLike>(ir)?.view_source(ir, op)).filter(|&source| source != buffer)
-    };
-    std::iter::successors(Some(buffer), viewed).take(ir.value_indices().len()).last().unwrap_or(buffer)
 }
 
 fn frees(ir: &Ir, op: Op) -> bool {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use terrace_dialects_base::arith;
 use terrace_dialects_core::memref;
-use terrace_interfaces::{Call, EffectKind, Function, PatternSet, ViewLike, own_effects};
+use terrace_interfaces::{Call, EffectKind, Function, PatternSet, own_effects, underlying_buffer};
 use terrace_ir::{Diagnostic, Ir, List, Op, Rewriter, Rewritten, Type, Value};
 use terrace_passes::{FrozenPatterns, GreedyConfig, RegionSimplification, apply_patterns_greedily};
 
@@ -18,16 +18,6 @@ pub(crate) fn simplify_deallocations(rw: &mut Rewriter, root: Op) -> Result<(), 
     apply_patterns_greedily(rw, root, &patterns, &config).map(drop)
 }
 
-/// What `buffer` is a view of.
-pub(super) fn viewed(ir: &Ir, buffer: Value) -> Value {
-    let source = |view: &Value| {
-        let op = view.defining_op(ir)?;
-        let base = op.is::<memref::ExtractStridedMetadata>(ir).then(|| op.operand(ir, 0));
-        base.or_else(|| Some(op.interface::<dyn ViewLike>(ir)?.view_source(ir, op)))
-    };
-    std::iter::successors(Some(buffer), source).take(ir.value_indices().len()).last().unwrap_or(buffer)
-}
-
 /// The one value, or the one call, that the allocation of `buffer` is known to come from. Two that differ never overlap.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Source {
@@ -39,7 +29,7 @@ enum Source {
 }
 
 fn source(ir: &Ir, buffer: Value) -> Option<Source> {
-    let whole = viewed(ir, buffer);
+    let whole = underlying_buffer(ir, buffer);
     let Some(op) = whole.defining_op(ir) else {
         let block = whole.defining_block(ir).filter(|block| block.is_entry(ir))?;
         return block.parent_op(ir)?.interface::<dyn Function>(ir).map(|_| Source::Borrowed);
@@ -67,7 +57,7 @@ fn settle_known_buffers(op: Dealloc, rw: &mut Rewriter) -> Option<Rewritten> {
     let mut groups: FxHashMap<Option<Source>, (List<Value>, usize)> = FxHashMap::default();
     for (position, buffer) in op.memrefs(rw).into_iter().chain(retained.clone()).enumerate() {
         let (wholes, count) = groups.entry(source(rw, buffer)).or_default();
-        wholes.extend(Some(viewed(rw, buffer)).filter(|whole| !wholes.contains(whole)));
+        wholes.extend(Some(underlying_buffer(rw, buffer)).filter(|whole| !wholes.contains(whole)));
         *count += usize::from(position < entries.len());
     }
     let is_settled = |&(buffer, _): &(Value, Value)| {
@@ -87,8 +77,9 @@ fn settle_known_buffers(op: Dealloc, rw: &mut Rewriter) -> Option<Rewritten> {
     }
     let mut flags = FxHashMap::default();
     for (buffer, condition) in settled {
-        let whole = viewed(rw, buffer);
-        let keepers: List<Value> = retained.iter().copied().filter(|&kept| viewed(rw, kept) == whole).collect();
+        let whole = underlying_buffer(rw, buffer);
+        let keepers: List<Value> =
+            retained.iter().copied().filter(|&kept| underlying_buffer(rw, kept) == whole).collect();
         if keepers.is_empty() {
             Dealloc::build(rw, &[(buffer, condition)], &[]);
         }

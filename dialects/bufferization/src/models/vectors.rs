@@ -1,18 +1,20 @@
 //! The ops of the vector dialect that take tensors.
 
+use terrace_dialects_core::memref;
 use terrace_interfaces::constant_int;
-use terrace_ir::{Diagnostic, InsertionPoint, Ir, List, Op, OpState, Region, Rewriter, Type, Use, Value};
+use terrace_ir::{Diagnostic, InsertionPoint, Ir, List, Op, OpState, Region, Rewriter, Trait, Type, Use, Value};
 
 use super::Models;
 use super::control_flow::{Yield, yielded_operands};
 use super::destination::{move_to_buffers, writes_destinations};
+use crate::one_shot::types::buffer_like;
 use crate::one_shot::{Alias, BufferTypes, Bufferizable, Bufferizer, Facts};
 
 const MASK: &str = "vector.mask";
 
 pub(super) const MODELS: Models = &[
     ("vector.transfer_read", &Reader),
-    ("vector.gather", &Reader),
+    ("vector.gather", &Gather),
     ("vector.transfer_write", &TransferWrite),
     ("vector.scatter", &Scatter),
     (MASK, &Mask),
@@ -25,6 +27,26 @@ struct Reader;
 impl Bufferizable for Reader {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op) -> Result<(), Diagnostic> {
         let operands = buffers.operands(rw, op)?;
+        rw.set_operands(op, &operands);
+        Ok(())
+    }
+}
+
+/// `buffer`, or a copy in which elements are as far apart as in a tensor, since a lane's distance may span rows.
+fn without_gaps(rw: &mut Rewriter, buffers: &Bufferizer, buffer: Value) -> Value {
+    let ty = buffer.ty(rw);
+    if ty.rank() <= Some(1) || memref::has_identity_layout(ty) {
+        return buffer;
+    }
+    buffers.duplicate(rw, buffer, buffer_like(ty, None, ty.memory_space()))
+}
+
+struct Gather;
+
+impl Bufferizable for Gather {
+    fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op) -> Result<(), Diagnostic> {
+        let mut operands = buffers.operands(rw, op)?;
+        operands[0] = without_gaps(rw, buffers, operands[0]);
         rw.set_operands(op, &operands);
         Ok(())
     }
@@ -76,8 +98,14 @@ impl Bufferizable for Scatter {
         let mut state = OpState::like(rw, op);
         state.set_operands(buffers.operands(rw, op)?);
         state.set_result_types(List::new());
+        let buffer = state.operands()[0];
+        let target = without_gaps(rw, buffers, buffer);
+        state.operands_mut()[0] = target;
         rw.create(&state);
-        buffers.replace(rw, op, &state.operands()[..1])
+        if target != buffer {
+            memref::Copy::create(rw, target, buffer);
+        }
+        buffers.replace(rw, op, &[buffer])
     }
 }
 
@@ -96,7 +124,7 @@ impl Bufferizable for Mask {
         types.of(ir, value.defining_op(ir)?.region(ir, 0).ops(ir).last()?.operand(ir, value.position(ir)))
     }
 
-    /// The region may hold only the masked op, so the copies before it and the conversions around it move out.
+    /// The region may hold only the masked op, so the copies and conversions around it move out.
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Bufferizer, op: Op) -> Result<(), Diagnostic> {
         let inner: Vec<Op> = op.region(rw, 0).ops(rw).collect();
         let Some((&terminator, body)) = inner.split_last() else { return Ok(()) };
@@ -104,9 +132,18 @@ impl Bufferizable for Mask {
             buffers.bufferize(rw, masked)?;
         }
         let mut yielded = terminator.operands(rw);
-        let is_masked = |ir: &Ir, inner: Op| inner.def(ir).dialect().as_str() != "bufferization";
-        for inner in op.region(rw, 0).ops(rw).filter(|&inner| !is_masked(rw, inner)).collect::<Vec<_>>() {
-            rw.move_op(inner, InsertionPoint::Before(op));
+        let is_masked = |ir: &Ir, inner: Op| {
+            !["bufferization", "memref"].contains(&inner.def(ir).dialect().as_str())
+                && !inner.has_trait(ir, Trait::ConstantLike)
+        };
+        let (mut is_past, after) = (false, InsertionPoint::after(rw, op));
+        for inner in op.region(rw, 0).ops(rw).collect::<Vec<_>>() {
+            if is_masked(rw, inner) {
+                is_past = true;
+            } else {
+                let copies_back = is_past && inner.is::<memref::Copy>(rw);
+                rw.move_op(inner, if copies_back { after } else { InsertionPoint::Before(op) });
+            }
         }
         if yielded.iter().any(|value| value.ty(rw).is_tensor() && value.is_defined_inside(rw, op)) {
             return Err(op.error(rw, "masks an op that is not bufferized"));

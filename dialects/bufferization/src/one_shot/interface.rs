@@ -80,7 +80,7 @@ pub trait Bufferizable: Send + Sync {
         None
     }
 
-    /// Groups of results that may share a buffer, even if no operand does.
+    /// Pairs of results that may share a buffer, even if no operand does.
     fn shared_results(&self, _facts: &Facts, _op: Op) -> Vec<[Value; 2]> {
         Vec::new()
     }

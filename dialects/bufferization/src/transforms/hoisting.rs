@@ -39,7 +39,9 @@ fn stays_in_iteration(ir: &Ir, buffer: Value) -> bool {
             {
                 return false;
             }
-            pending.extend(user.iter_results(ir).filter(|&result| result.ty(ir).is_memref() && seen.insert(result)));
+            let arguments = user.regions(ir).into_iter().flat_map(|region| region.arguments(ir));
+            let names = user.iter_results(ir).chain(arguments);
+            pending.extend(names.filter(|&name| name.ty(ir).is_memref() && seen.insert(name)));
         }
     }
     true

@@ -4,7 +4,9 @@ use terrace_dialects_base::func;
 use terrace_dialects_core::memref;
 use terrace_dialects_core::shaped::cast_to;
 use terrace_interfaces::{Function, Side};
-use terrace_ir::{Attribute, Diagnostic, FunctionType, Ir, List, Name, Op, OpState, Rewriter, Type, Value, Visibility};
+use terrace_ir::{
+    Attribute, Diagnostic, Dictionary, FunctionType, Ir, List, Name, Op, OpState, Rewriter, Type, Value, Visibility,
+};
 
 use super::callers::Callers;
 use crate::one_shot::calls::returns;
@@ -154,8 +156,14 @@ fn convert_call(rw: &mut Rewriter, call: Op, parameters: &[Option<Type>]) {
     state.append_operands(&buffers.iter().flatten().copied().collect::<Vec<_>>());
     state.set_result_types(kept(call.result_types(rw), parameters));
     let new = rw.create(&state);
-    for side in [Side::Arguments, Side::Results] {
-        rw.set_attribute(new, side.attribute_name(), None);
+    let [of_arguments, of_results] = [Side::Arguments, Side::Results].map(Side::attribute_name);
+    if let Some(given) = call.attribute(rw, of_arguments).and_then(Attribute::as_array) {
+        let added = buffers.iter().flatten().map(|_| Dictionary::empty().into());
+        rw.set_attribute(new, of_arguments, Attribute::array(&given.iter().copied().chain(added).collect::<List<_>>()));
+    }
+    if let Some(given) = call.attribute(rw, of_results).and_then(Attribute::as_array) {
+        let left = kept(given.iter().copied(), parameters);
+        rw.set_attribute(new, of_results, (!left.is_empty()).then(|| Attribute::array(&left)));
     }
     let (mut remaining, mut results) = (new.results(rw).into_iter(), List::new());
     for (buffer, ty) in buffers.into_iter().zip(call.result_types(rw)) {

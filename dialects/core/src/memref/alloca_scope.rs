@@ -1,8 +1,7 @@
 //! `memref.alloca_scope`: its control flow, and when it can go or give up its allocations.
 
-use smallvec::smallvec;
 use terrace_interfaces::{Effect, EffectKind, PatternSet, RegionBranch, RegionPoint, own_effects};
-use terrace_ir::{InsertionPoint, Ir, List, Op, Rewriter, Rewritten, Trait, TypedOp};
+use terrace_ir::{InsertionPoint, Ir, List, Op, Rewriter, Rewritten, Trait, TypedOp, list};
 use terrace_irdl::Natives;
 
 use super::AllocaScope;
@@ -21,8 +20,8 @@ struct RunsOnce;
 impl RegionBranch for RunsOnce {
     fn successors(&self, ir: &Ir, op: Op, source: RegionPoint) -> List<RegionPoint> {
         match source {
-            RegionPoint::Parent => smallvec![RegionPoint::Region(op.region(ir, 0))],
-            RegionPoint::Region(_) => smallvec![RegionPoint::Parent],
+            RegionPoint::Parent => list![RegionPoint::Region(op.region(ir, 0))],
+            RegionPoint::Region(_) => list![RegionPoint::Parent],
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Canonical forms of `alloc`, `alloca`, `realloc` and `view`.
 
 use terrace_interfaces::PatternSet;
-use terrace_ir::{Ir, List, Op, OpState, Rewriter, Rewritten, TypedOp, Use};
+use terrace_ir::{Dictionary, Ir, List, Op, OpState, Rewriter, Rewritten, TypedOp, Use};
 
 use super::fold::ranked_cast_source;
 use super::{Alloc, Alloca, Dealloc, Realloc, Store, View, has_identity_layout};
@@ -24,7 +24,10 @@ fn allocation_of_constant_size(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let mut state = OpState::like(rw, op);
     state.set_operand_groups(&[&sizes, &op.operand_group(rw, 1)]);
     state.result_types_mut()[0] = ty;
-    state.set_discardable(None);
+    // Without its mark, a buffer that the program frees would be freed again.
+    let marks =
+        op.discardable(rw).entries().iter().copied().filter(|mark| mark.0 == "bufferization.manual_deallocation");
+    state.set_discardable(Some(Dictionary::new(marks)).filter(|marks| !marks.is_empty()));
     let refined = rw.create(&state);
     Some(replace_with_cast(rw, op, refined))
 }
@@ -37,7 +40,12 @@ fn allocation_never_read(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
         return None;
     }
     for user in op.users(rw).collect::<List<_>>() {
-        rw.erase(user);
+        // What a `realloc` would have freed must still be.
+        if op.is::<Realloc>(rw) && user.is::<Dealloc>(rw) {
+            rw.set_operand(user, 0, op.operand(rw, 0));
+        } else {
+            rw.erase(user);
+        }
     }
     Some(rw.erase(op))
 }

@@ -1,11 +1,10 @@
 //! What the ops that allocate and access memory do when they run.
 
-use smallvec::smallvec;
 use terrace_dialects_base::arith::AtomicRMWKind;
 use terrace_interpreter::{
     Datum, Extents, Fault, Layout, Lifetime, Machine, MemRef, Outcome, Shaped, meaning, meaning_for,
 };
-use terrace_ir::{Ir, List, Op, Type, TypedOp, Value};
+use terrace_ir::{Ir, List, Op, Type, TypedOp, Value, list};
 use terrace_irdl::Natives;
 
 use super::storage::concrete_layout;
@@ -95,7 +94,7 @@ fn atomic_by_kind(op: AtomicRMW, m: &mut Machine) -> Outcome<Datum> {
 fn atomic_by_region(op: GenericAtomicRMW, m: &mut Machine) -> Outcome<Datum> {
     let (ir, indices) = (m.ir(), m.indices(&op.indices(m.ir()))?);
     let old = m.load(op.memref(ir), &indices)?;
-    let new = m.run_region(op.atomic_body(ir), smallvec![old.clone()])?;
+    let new = m.run_region(op.atomic_body(ir), list![old.clone()])?;
     m.store(op.memref(ir), &indices, &new[0]).map(|()| old)
 }
 

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use smallvec::smallvec;
 use terrace_interpreter::{Datum, Extents, Fault, Layout, Machine, MemRef, Outcome, meaning, meaning_for};
-use terrace_ir::{DYNAMIC, List, Op, TypedOp};
+use terrace_ir::{DYNAMIC, List, Op, TypedOp, list};
 use terrace_irdl::Natives;
 
 use super::{
@@ -74,7 +73,7 @@ fn expand_shape(op: ExpandShape, m: &mut Machine) -> Outcome<MemRef> {
     let (ir, source) = (m.ir(), source(m, op)?);
     let (groups, sizes) = (groups(op.reassociation(ir)), m.mixed(op.static_output_shape(ir), &op.output_shape(ir))?);
     check_expansion(&groups, &source.layout().sizes, &sizes)?;
-    let mut strides: Extents = smallvec![1; sizes.len()];
+    let mut strides: Extents = list![1; sizes.len()];
     for (group, &outer) in groups.groups().zip(&source.layout().strides) {
         let inner = Layout::row_major(&sizes[group.clone()]).strides;
         strides[group].iter_mut().zip(inner).for_each(|(stride, inner)| *stride = inner.wrapping_mul(outer));

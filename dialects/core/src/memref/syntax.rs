@@ -1,8 +1,8 @@
 //! The custom forms that a format cannot describe.
 
-use terrace_ir::{Attribute, Op, OpState, Type, TypedOp, Value};
+use terrace_ir::{Attribute, List, Op, OpState, Type, TypedOp, Value};
 use terrace_irdl::{Directive, DirectiveArgument, Natives};
-use terrace_text::{Delimiter, OpParser, OpPrinter, OpSyntax, Operand, OperandList, ParseResult, RegionStyle, Token};
+use terrace_text::{Delimiter, OpParser, OpPrinter, OpSyntax, Operand, ParseResult, RegionStyle, Token};
 
 use super::{AllocaScope, AllocaScopeReturn, GenericAtomicRMW, Prefetch, Transpose};
 
@@ -17,7 +17,7 @@ pub(super) fn bind(natives: &mut Natives) {
 /// `%buffer[%i, %j]`
 pub(super) struct Element {
     buffer: Operand,
-    indices: OperandList,
+    indices: List<Operand>,
 }
 
 impl Element {

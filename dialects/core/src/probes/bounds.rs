@@ -1,6 +1,6 @@
 //! `--test-affine-reify-value-bounds`, which answers `test.reify_bound` and `test.compare`.
 
-use terrace_analysis::{BoundsAnalysis, Formula, Side};
+use terrace_analysis::{BoundKind, BoundsAnalysis, Formula};
 use terrace_dialects_base::arith;
 use terrace_interfaces::{Function, Interval, Quantity, Relation};
 use terrace_ir::{AffineMap, Diagnostic, Ir, Op, OpState, Rewriter, Type, Value};
@@ -11,7 +11,7 @@ use super::{Compare, ReifyBound};
 use crate::affine::AppliedMap;
 use crate::shaped::require;
 
-const SIDES: [(&str, Side); 3] = [("EQ", Side::Exact), ("LB", Side::Lower), ("UB", Side::Upper)];
+const SIDES: [(&str, BoundKind); 3] = [("EQ", BoundKind::Exact), ("LB", BoundKind::Lower), ("UB", BoundKind::Upper)];
 const RELATIONS: [(&str, Relation); 5] = [
     ("EQ", Relation::Equal),
     ("LT", Relation::Less),
@@ -106,7 +106,7 @@ impl Answer {
         if is_built { Ok(()) } else { Err(op.error(rw, "could not reify bound")) }
     }
 
-    fn find(&self, bounds: &mut BoundsAnalysis, ir: &Ir, op: ReifyBound, side: Side) -> Option<Formula> {
+    fn find(&self, bounds: &mut BoundsAnalysis, ir: &Ir, op: ReifyBound, side: BoundKind) -> Option<Formula> {
         let subject = op.dim(ir).map_or(Quantity::Value(op.var(ir)), |dim| Quantity::Size(op.var(ir), dim as usize));
         bounds.assume_vector_scale(Interval::new(op.vscale_min(ir), op.vscale_max(ir)));
         if op.scalable(ir) {
@@ -122,7 +122,7 @@ impl Answer {
             _ => false,
         };
         let closed = bounds.bound(ir, subject, side, &is_input)?;
-        Some(if side == Side::Upper { (closed + 1).simplified() } else { closed })
+        Some(if side == BoundKind::Upper { (closed + 1).simplified() } else { closed })
     }
 
     fn build(&self, rw: &mut Rewriter, bound: &Formula) -> Option<Value> {

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use smallvec::smallvec;
 use terrace_interfaces::RegionPoint::{self, Parent, Region};
 use terrace_interfaces::{InvocationBounds, RegionBranch, RegionTerminator};
-use terrace_ir::{Attribute, Ir, List, Op, TypedOp, Value};
+use terrace_ir::{Attribute, Ir, List, Op, TypedOp, Value, list};
 use terrace_irdl::Natives;
 
 use super::{Condition, ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, Reduce, While};
@@ -23,7 +22,7 @@ pub(super) fn bind(natives: &mut Natives) {
 }
 
 fn body_or_exit(ir: &Ir, op: Op) -> List<RegionPoint> {
-    smallvec![Region(op.region(ir, 0)), Parent]
+    list![Region(op.region(ir, 0)), Parent]
 }
 
 fn first_constant(constants: &[Option<Attribute>]) -> Option<i64> {
@@ -51,7 +50,7 @@ struct Alternation;
 impl RegionBranch for Alternation {
     fn successors(&self, ir: &Ir, op: Op, source: RegionPoint) -> List<RegionPoint> {
         let before = Region(op.region(ir, 0));
-        if source == before { smallvec![Parent, Region(op.region(ir, 1))] } else { smallvec![before] }
+        if source == before { list![Parent, Region(op.region(ir, 1))] } else { list![before] }
     }
 
     fn entry_operands(&self, ir: &Ir, op: Op, _: RegionPoint) -> Range<usize> {
@@ -76,16 +75,12 @@ fn enter(ir: &Ir, region: terrace_ir::Region) -> RegionPoint {
 
 impl RegionBranch for Choice {
     fn successors(&self, ir: &Ir, op: Op, source: RegionPoint) -> List<RegionPoint> {
-        if source == Parent {
-            op.regions(ir).iter().map(|&region| enter(ir, region)).collect()
-        } else {
-            smallvec![Parent]
-        }
+        if source == Parent { op.regions(ir).iter().map(|&region| enter(ir, region)).collect() } else { list![Parent] }
     }
 
     fn entry_successors(&self, ir: &Ir, op: Op, constants: &[Option<Attribute>]) -> List<RegionPoint> {
         match first_constant(constants) {
-            Some(value) => smallvec![enter(ir, op.region(ir, self.0(ir, op, value)))],
+            Some(value) => list![enter(ir, op.region(ir, self.0(ir, op, value)))],
             None => self.successors(ir, op, Parent),
         }
     }
@@ -110,7 +105,7 @@ struct Once;
 
 impl RegionBranch for Once {
     fn successors(&self, ir: &Ir, op: Op, source: RegionPoint) -> List<RegionPoint> {
-        smallvec![if source == Parent { Region(op.region(ir, 0)) } else { Parent }]
+        list![if source == Parent { Region(op.region(ir, 0)) } else { Parent }]
     }
 }
 
@@ -137,9 +132,9 @@ impl RegionTerminator for GoOnOrLeave {
     fn successors(&self, ir: &Ir, op: Op, constants: &[Option<Attribute>]) -> List<RegionPoint> {
         let Some(after) = op.parent_op(ir).map(|parent| Region(parent.region(ir, 1))) else { return List::new() };
         match first_constant(constants) {
-            None => smallvec![after, Parent],
-            Some(0) => smallvec![Parent],
-            Some(_) => smallvec![after],
+            None => list![after, Parent],
+            Some(0) => list![Parent],
+            Some(_) => list![after],
         }
     }
 }

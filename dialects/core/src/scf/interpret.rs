@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use smallvec::smallvec;
 use terrace_interfaces::Scalar;
 use terrace_interpreter::{Datum, Fault, Machine, Outcome, for_each_point, meaning};
-use terrace_ir::{ApInt, List};
+use terrace_ir::{ApInt, List, list};
 use terrace_irdl::Natives;
 
 use super::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While};
@@ -67,7 +66,7 @@ fn parallel(op: Parallel, m: &mut Machine) -> Results {
     let reductions = op.terminator(ir).reductions(ir);
     for_each_point(&lower, &upper, &steps, |point| {
         for ((total, term), &reduction) in totals.iter_mut().zip(m.run_region(op.region(ir), point)?).zip(&reductions) {
-            *total = m.run_region(reduction, smallvec![total.clone(), term])?.remove(0);
+            *total = m.run_region(reduction, list![total.clone(), term])?.remove(0);
         }
         Ok(())
     })?;

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use smallvec::smallvec;
 use terrace_interfaces::{ConditionallySpeculatable, LoopBounds, LoopLike, constant_int, inline_region, rebuild_op};
-use terrace_ir::{Block, InsertionPoint, Ir, List, Op, OpState, Rewriter, Rewritten, TypedOp, Use, Value};
+use terrace_ir::{Block, InsertionPoint, Ir, List, Op, OpState, Rewriter, Rewritten, TypedOp, Use, Value, list};
 use terrace_irdl::Natives;
 
 use super::build::types_of;
@@ -55,11 +54,11 @@ struct ForLoop;
 
 impl LoopLike for ForLoop {
     fn induction_variables(&self, ir: &Ir, op: Op) -> List<Value> {
-        smallvec![For::wrap(op).induction_variable(ir)]
+        list![For::wrap(op).induction_variable(ir)]
     }
 
     fn bounds(&self, ir: &Ir, op: Op) -> Option<List<LoopBounds>> {
-        Some(smallvec![For::wrap(op).bounds(ir)])
+        Some(list![For::wrap(op).bounds(ir)])
     }
 
     fn has_unsigned_bounds(&self, ir: &Ir, op: Op) -> bool {

@@ -21,7 +21,7 @@ pub use build::build_loop_nest;
 use build::index_values;
 pub(crate) use passes::register_passes;
 pub use passes::{forall_to_for, forall_to_parallel};
-pub use pipeline::{PipelineOptions, PipelinePart, Predicate, Schedule, pipeline_loop, pipeline_loops};
+pub use pipeline::{MOST_STAGES, PipelineOptions, PipelinePart, Predicate, Schedule, pipeline_loop, pipeline_loops};
 pub use trip_count::constant_trip_count;
 
 include!(concat!(env!("OUT_DIR"), "/scf.rs"));

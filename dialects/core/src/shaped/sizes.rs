@@ -1,7 +1,7 @@
 //! The sizes of results. Each op says them once, and both value bounds and shape reification read that.
 
 use terrace_interfaces::{BoundsBuilder, Folded, Quantity, ReifyRankedShapedType, Relation, ValueBounds};
-use terrace_ir::{AffineExpr, Ir, List, Op, Rewriter, Value};
+use terrace_ir::{AffineExpr, Ir, List, Op, Rewriter, Value, list};
 use terrace_irdl::Natives;
 
 use super::{Reshape, dim_size, drop_dims, shape_of, slice_of};
@@ -25,11 +25,11 @@ pub(crate) enum Size {
 
 impl Size {
     pub fn given(size: impl Into<Folded>) -> Self {
-        Self::Sum(smallvec::smallvec![Part::Given(size.into())])
+        Self::Sum(list![Part::Given(size.into())])
     }
 
     pub fn of(shaped: Value, dimension: usize) -> Self {
-        Self::Sum(smallvec::smallvec![Part::SizeOf(shaped, dimension)])
+        Self::Sum(list![Part::SizeOf(shaped, dimension)])
     }
 
     fn is_short(&self) -> bool {

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use smallvec::smallvec;
 use terrace_interfaces::Scalar;
 use terrace_interpreter::{Datum, Extents, Fault, Layout, Machine, Outcome, ScalarType, Shaped, meaning, meaning_for};
-use terrace_ir::{Op, Region, TypedOp, Value};
+use terrace_ir::{Op, Region, TypedOp, Value, list};
 use terrace_irdl::Natives;
 
 use super::{
@@ -125,7 +124,7 @@ fn concat(op: Concat, m: &mut Machine) -> Outcome<Shaped> {
     let (dimension, mut shape) = (op.dim(m.ir()) as usize, inputs[0].shape().clone());
     shape[dimension] = inputs.iter().fold(0, |sum, input| input.shape()[dimension].saturating_add(sum));
     m.expect_shape(&shape, op.result(m.ir()))?;
-    let (mut joined, mut offsets): (_, Extents) = (Shaped::splat(&shape, Scalar::Poison)?, smallvec![0; shape.len()]);
+    let (mut joined, mut offsets): (_, Extents) = (Shaped::splat(&shape, Scalar::Poison)?, list![0; shape.len()]);
     for input in inputs {
         shape[dimension] = input.shape()[dimension];
         let part = dense_box_in(&joined, &offsets, &shape)?;
@@ -197,7 +196,7 @@ pub(crate) fn insert_into(m: &mut Machine, op: Op, whole: &mut Shaped) -> Outcom
 /// The slice of `whole` at each list of coordinates, which fix the dimensions `dims`.
 fn slices_at(whole: &Shaped, dims: &[i64], coordinates: &Shaped) -> Outcome<Vec<Layout>> {
     let slice = |coordinates: &[i64]| {
-        let (mut offsets, mut sizes): (Extents, _) = (smallvec![0; whole.shape().len()], whole.shape().clone());
+        let (mut offsets, mut sizes): (Extents, _) = (list![0; whole.shape().len()], whole.shape().clone());
         for (&dimension, &coordinate) in dims.iter().zip(coordinates) {
             (offsets[dimension as usize], sizes[dimension as usize]) = (coordinate, 1);
         }

@@ -19,7 +19,6 @@ pub use casts::absorb_casts;
 pub use fold::constant_element;
 pub(crate) use interpret::insert_into;
 pub use subsets::add_subset_patterns;
-pub(crate) use subsets::register_passes;
 use terrace_dialects_base::arith;
 use terrace_interfaces::{
     Canonicalize, ConditionallySpeculatable, InferIntRange, InlineAnywhere, Inliner, MaterializeConstant,

@@ -1,8 +1,7 @@
 //! The sizes of results.
 
-use smallvec::smallvec;
 use terrace_interfaces::ValueBounds;
-use terrace_ir::{DYNAMIC, Ir, Op, TypedOp, Value};
+use terrace_ir::{DYNAMIC, Ir, Op, TypedOp, Value, list};
 use terrace_irdl::Natives;
 
 use super::*;
@@ -35,7 +34,7 @@ pub(super) fn bind(natives: &mut Natives) {
 fn padded(ir: &Ir, op: Op, _: Value, dimension: usize) -> Option<Size> {
     let op = Pad::wrap(op);
     let [low, high] = [op.mixed_low(ir), op.mixed_high(ir)].map(|padding| Part::Given(padding[dimension]));
-    Some(Size::Sum(smallvec![Part::SizeOf(op.source(ir), dimension), low, high]))
+    Some(Size::Sum(list![Part::SizeOf(op.source(ir), dimension), low, high]))
 }
 
 fn concatenated(ir: &Ir, op: Op, _: Value, dimension: usize) -> Option<Size> {

@@ -2,15 +2,10 @@
 
 use terrace_interfaces::PatternSet;
 use terrace_ir::{Op, Rewriter, Rewritten, TypedOp};
-use terrace_passes::PassRegistry;
 
 use super::slices::{insertion, operand_point, reinsert};
 use super::{InsertSlice, ParallelInsertSlice};
 use crate::shaped::{self, all_equal, slice_of};
-
-pub(crate) fn register_passes(registry: &mut PassRegistry) {
-    registry.add_patterns("fold-tensor-subset-ops", "Fold tensor slices into the ops around them", add_subset_patterns);
-}
 
 /// Adds the patterns that merge an insertion into the one that it feeds.
 pub fn add_subset_patterns(patterns: &mut PatternSet) {

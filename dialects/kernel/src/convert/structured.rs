@@ -17,6 +17,8 @@ pub fn convert(rw: &mut Rewriter, op: StructuredOp, distinct: &[Op]) -> Option<L
     let nests = (0..outputs.len()).map(|output| nest(rw, op, output, &mut buffers)).collect::<Option<Vec<_>>>()?;
     if op.is_on_buffers(rw) {
         let ([nest], false) = (&nests[..], op.is_on_tensors(rw)) else { return None };
+        // A nest would read the element as it was before the reduction, not as each step leaves it.
+        (!nest.reduces() || !op.inputs(rw).contains(&outputs[0])).then_some(())?;
         can_write_beside(rw, nest, &buffers, outputs[0], distinct).then_some(())?;
     }
     Some(nests.iter().zip(outputs).filter_map(|(nest, output)| emit(rw, nest, &buffers, output)).collect())

@@ -50,6 +50,9 @@ fn verify_nest(op: Nest, ir: &Ir) -> Verdict {
     verify_loops(op, ir, &nest)
 }
 
+/// Each keeps its total in a register.
+const MOST_REDUCTIONS: usize = 8;
+
 fn verify_loops(op: Nest, ir: &Ir, nest: &terrace_nest::Nest) -> Verdict {
     let (dependences, is_reduction) =
         (nest.dependences(), |&id: &usize| matches!(nest.body.node(id), Node::Reduce(..)));
@@ -58,6 +61,9 @@ fn verify_loops(op: Nest, ir: &Ir, nest: &terrace_nest::Nest) -> Verdict {
         .fold(dependences[nest.result()] | nest.write.loops(), |set, operands| set | dependences[operands[0]]);
     if outer_loops & nest.reduction_loops() != 0 {
         return Err(op.error(ir, "uses a reduction loop outside the term of a 'kernel.reduce'"));
+    }
+    if reductions().count() > MOST_REDUCTIONS {
+        return Err(op.error(ir, format_args!("has more than {MOST_REDUCTIONS} reductions")));
     }
     if reductions().flatten().any(|&operand| nest.body.cone(operand).iter().any(is_reduction)) {
         return Err(op.error(ir, "has a 'kernel.reduce' that another one needs"));

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use terrace_dialects_base::func;
 use terrace_dialects_core::memref;
-use terrace_interfaces::ViewLike;
+use terrace_interfaces::underlying_buffer;
 use terrace_ir::{Ir, Name, Op, Value};
 use terrace_nest::Nest;
 use terrace_passes::symbol_paths;
@@ -21,13 +21,6 @@ pub fn outermost_functions(ir: &Ir, module: Op) -> Vec<Op> {
     functions.filter(is_outermost).map(|function| *function).collect()
 }
 
-/// The memref that `buffer` is a view of, through any number of views.
-pub fn viewed(ir: &Ir, buffer: Value) -> Value {
-    let source =
-        |&view: &Value| view.defining_op(ir).and_then(|op| Some(op.interface::<dyn ViewLike>(ir)?.view_source(ir, op)));
-    std::iter::successors(Some(buffer), source).last().unwrap_or(buffer)
-}
-
 /// Memory that no other origin has a part of.
 #[derive(PartialEq)]
 enum Origin {
@@ -38,7 +31,7 @@ enum Origin {
 }
 
 fn origin(ir: &Ir, buffer: Value, distinct: &[Op]) -> Option<Origin> {
-    let root = viewed(ir, buffer);
+    let root = underlying_buffer(ir, buffer);
     let Some(op) = root.defining_op(ir) else {
         let function =
             root.defining_block(ir).filter(|block| block.is_entry(ir))?.parent_op(ir)?.cast::<func::Func>(ir)?;

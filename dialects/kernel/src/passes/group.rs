@@ -1,11 +1,10 @@
 //! Grouping: neighbouring nests that pass rows to each other run a few rows at a time, through scratch memory.
 
 use terrace_dialects_core::memref;
-use terrace_interfaces::ViewLike;
+use terrace_interfaces::{ViewLike, underlying_buffer};
 use terrace_ir::{Block, Ir, Location, Op, Rewriter, Trait, Type, Value};
 use terrace_nest::{Buffer, Freedom, Linear, Nest, Node, Target};
 
-use super::aliasing::viewed;
 use super::erase_unused;
 use crate::kernel::{self, Buffers};
 
@@ -131,7 +130,7 @@ fn tile_member(ir: &Ir, buffers: &Buffers, earlier: &[Member], member: &Member, 
     member.creates_output.then_some(())?;
     let mut local = Vec::new();
     for input in member.nest.buffers() {
-        let root = viewed(ir, buffers.value(input));
+        let root = underlying_buffer(ir, buffers.value(input));
         if let Some(writer) = earlier.iter().find(|writer| buffers.value(writer.output) == root) {
             (writer.output == input).then_some(())?;
             local.push((Some(input), writer.nest.written()));

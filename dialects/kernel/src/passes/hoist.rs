@@ -3,8 +3,9 @@
 use terrace_dialects_base::func;
 use terrace_dialects_bufferization::bufferization;
 use terrace_dialects_core::{memref, tensor};
-use terrace_ir::{Attribute, FunctionType, InsertionPoint, Ir, Mapping, Name, Op, Rewriter, Type, Value};
+use terrace_ir::{Attribute, FunctionType, Mapping, Name, Op, Rewriter, Type, Value};
 
+use super::globals::{create_global, unused_name};
 use super::graph::{Graph, escapes};
 use super::{erase_unused, outermost_functions};
 use crate::kernel::{self, INITIALIZER};
@@ -16,23 +17,6 @@ pub fn hoist_constants(rw: &mut Rewriter, module: Op) {
         }
     }
     erase_unused(rw, module);
-}
-
-/// A name that starts with `stem` and that `module` does not have. `next` is the first number to try.
-pub fn unused_name(ir: &Ir, module: Op, stem: &str, next: &mut usize) -> Name {
-    let mut names = (*next..).map(|number| (number, Name::from(format!("{stem}_{number}").as_str())));
-    let (number, name) =
-        names.find(|&(_, name)| module.find_symbol(ir, name).is_none()).expect("numbers do not run out");
-    *next = number + 1;
-    name
-}
-
-/// Creates a private global without contents before `function`.
-pub fn create_global(rw: &mut Rewriter, function: Op, name: Name, ty: Type) {
-    let global = rw.at(InsertionPoint::Before(function), |rw| memref::Global::create(rw, name.as_str(), ty));
-    rw.set_attribute(global, "sym_visibility", Attribute::string("private"));
-    rw.set_attribute(global, "initial_value", Attribute::unit());
-    rw.set_attribute(global, "alignment", Attribute::i64(64));
 }
 
 fn hoist_from(rw: &mut Rewriter, module: Op, function: Op) -> Option<()> {

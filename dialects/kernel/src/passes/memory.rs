@@ -1,14 +1,15 @@
 //! Memory planning: temporary buffers that are never needed at once share the bytes of one global.
 
 use std::ops::RangeInclusive;
+use terrace_analysis::BoundsAnalysis;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_dialects_base::arith;
-use terrace_dialects_core::{memref, scf};
+use terrace_dialects_core::{memref, scf, shaped};
 use terrace_interfaces::{EffectKind, ShapedDim, ViewLike, own_effects};
 use terrace_ir::{Ir, Op, Rewriter, Trait, Type, Value};
 
-use super::hoist::{create_global, unused_name};
+use super::globals::{create_global, unused_name};
 use super::outermost_functions;
 
 const ALIGNMENT: i64 = 64;
@@ -77,12 +78,13 @@ fn temporaries(ir: &Ir, function: Op) -> Vec<Temporary> {
     function.walk(ir).filter_map(|op| op.cast(ir)).filter_map(temporary).collect()
 }
 
-/// The ops that use the buffer of `alloc` under any name, unless it may be freed or outlive the block of `alloc`.
+/// The ops that use the buffer of `alloc` under any name, unless it may be freed, be overrun or outlive the block of `alloc`.
 fn users(ir: &Ir, alloc: memref::Alloc) -> Option<Vec<Op>> {
     let (mut users, mut pending, mut seen) = (Vec::new(), vec![alloc.memref(ir)], FxHashSet::<Value>::default());
     while let Some(name) = pending.pop() {
         for user in name.users(ir) {
             let passer = if user.has_trait(ir, Trait::Terminator) { user.parent_op(ir)? } else { user };
+            stays_inside(ir, user).then_some(())?;
             if is_sequential(ir, passer) && !passer.contains(ir, *alloc) || user.interface::<dyn ViewLike>(ir).is_some()
             {
                 let names =
@@ -101,6 +103,16 @@ fn users(ir: &Ir, alloc: memref::Alloc) -> Option<Vec<Op>> {
         }
     }
     Some(users)
+}
+
+/// Whether `op` makes no view that may reach beyond its source. Checks at run time see only the ends of the whole global.
+fn stays_inside(ir: &Ir, op: Op) -> bool {
+    if op.interface::<dyn ViewLike>(ir).is_none()
+        || op.operand_count(ir) == 1 && op.operand(ir, 0).ty(ir).has_static_shape()
+    {
+        return true;
+    }
+    op.is::<memref::SubView>(ir) && BoundsAnalysis::new().is_in_bounds(ir, &shaped::slice_of(ir, op), op.operand(ir, 0))
 }
 
 /// Gives each, the largest first, the lowest place that is free throughout its life. Gives the bytes of all.

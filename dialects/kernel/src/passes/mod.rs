@@ -3,6 +3,7 @@
 mod aliasing;
 mod carry;
 mod fuse;
+mod globals;
 mod graph;
 mod group;
 mod hoist;
@@ -15,7 +16,7 @@ use terrace_dialects_core::memref;
 use terrace_interfaces::{is_memory_effect_free, is_trivially_dead};
 use terrace_ir::{Diagnostic, Op, Rewriter};
 use terrace_nest::Target;
-use terrace_passes::{PassContext, PassRegistry};
+use terrace_passes::{PassContext, PassInfo, PassRegistry};
 
 use crate::convert;
 
@@ -31,6 +32,9 @@ pub fn register_passes(registry: &mut PassRegistry) {
                 "The memrefs given to a function that nothing calls do not overlap",
             );
             move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
+                if distinct && op.symbol_block(rw).is_none() {
+                    return Err(op.error(rw, "is no module, so 'distinct-arguments' cannot tell what nothing calls"));
+                }
                 convert::to_nests(rw, op, distinct);
                 Ok(())
             }
@@ -60,14 +64,16 @@ pub fn register_passes(registry: &mut PassRegistry) {
         "kernel-hoist-constants",
         "Compute what depends only on constants in an initializer",
         hoist::hoist_constants,
-    );
+    )
+    .on("builtin.module");
     add_targeted(registry, "kernel-group", "Run neighbouring nests on buffers tile by tile", group::form_groups);
     add_plain(
         registry,
         "kernel-plan-memory",
         "Place temporary buffers in one global, for one call at a time",
         memory::plan_memory,
-    );
+    )
+    .on("builtin.module");
     registry.add(
         "convert-kernel-to-loops",
         "Lower nests on buffers to scf",
@@ -75,11 +81,16 @@ pub fn register_passes(registry: &mut PassRegistry) {
     );
 }
 
-fn add_plain(registry: &mut PassRegistry, name: &'static str, summary: &'static str, run: fn(&mut Rewriter, Op)) {
+fn add_plain<'a>(
+    registry: &'a mut PassRegistry,
+    name: &'static str,
+    summary: &'static str,
+    run: fn(&mut Rewriter, Op),
+) -> &'a mut PassInfo {
     registry.add(name, summary, move |rw: &mut Rewriter, op: Op, _: &mut PassContext| {
         run(rw, op);
         Ok(())
-    });
+    })
 }
 
 fn add_targeted(

@@ -95,7 +95,7 @@ fn on_arrays(
         let mut arrays = op.iter_operands(ir).map(|operand| Array::of(m, operand)).collect::<Outcome<Vec<_>>>()?;
         if work(m, &mut arrays)? {
             let mut results: List<Datum> = arrays.into_iter().filter_map(Array::into_result).collect();
-            results.drain(..results.len().saturating_sub(op.result_count(ir)));
+            results.remove_range(..results.len().saturating_sub(op.result_count(ir)));
             return Ok(results);
         }
     }

@@ -31,7 +31,7 @@ pub fn compile_patterns(ir: &Ir, root: Op, hooks: &Hooks, patterns: &mut Pattern
             let bindings = find_match(&program, rw, op)?;
             rewrite(&program, name, rw, op, bindings)
         });
-        patterns.push(pattern).with_benefit(op.benefit(ir) as u16);
+        patterns.push(pattern).set_benefit(op.benefit(ir) as u16);
     }
     Ok(())
 }

@@ -116,6 +116,9 @@ impl Scalar<'_> {
     /// A float as a signed integer whose order is the total order of IEEE 754.
     pub fn total_order_key(self) -> Self {
         let bits = self.bits().signed();
+        if self.ty.float_format().is_some_and(|format| !format.has_sign()) {
+            return bits ^ (-1 << (self.width() - 1));
+        }
         bits ^ ((bits >> i64::from(self.width() - 1)).unsigned() >> 1).signed()
     }
 

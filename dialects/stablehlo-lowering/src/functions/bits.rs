@@ -6,11 +6,14 @@ use crate::source::Source;
 /// Rounds the mantissa to nearest, ties to even, and then overflows to infinity or underflows to zero.
 pub(super) fn reduce_precision<'a>(op: &Source<'a>, operands: &[Scalar<'a>]) -> Scalar<'a> {
     let original = operands[0];
-    let has_ieee_layout = original.ty.float_format().is_some_and(|format| format.has_infinity());
-    let x = if has_ieee_layout { original } else { original.widened() };
+    let (exponent, mantissa) = (op.int("exponent_bits").unwrap_or(1), op.int("mantissa_bits").unwrap_or(0));
+    let given = original.ty.float_format().expect("the op is verified");
+    if exponent >= given.exponent_bits().into() && mantissa >= (given.precision() - 1).into() {
+        return original;
+    }
+    let x = if given.has_infinity() { original } else { original.widened() };
     let format = x.ty.float_format().expect("the op is verified");
     let (own_exponent, own_mantissa) = (i64::from(format.exponent_bits()), i64::from(format.precision() - 1));
-    let (exponent, mantissa) = (op.int("exponent_bits").unwrap_or(1), op.int("mantissa_bits").unwrap_or(0));
     let mut bits = x.bits();
     if mantissa < own_mantissa {
         let dropped = own_mantissa - mantissa;

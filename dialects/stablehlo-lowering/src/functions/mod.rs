@@ -99,7 +99,7 @@ pub(crate) fn find(name: &str) -> Option<Function> {
         "exponential_minus_one" => Library("expm1"),
         "log" => Library("log"),
         "log_plus_one" => Library("log1p"),
-        "logistic" => Unary(|x| ((-x.widened()).exp() + 1).recip().convert(x.ty)),
+        "logistic" => Unary(logistic),
         "sine" => Library("sin"),
         "cosine" => Library("cos"),
         "tan" => Library("tan"),
@@ -185,4 +185,14 @@ fn compare<'a>(op: &Source<'a>, operands: &[Scalar<'a>]) -> Scalar<'a> {
         ComparisonDirection::LE => x.le(y),
         ComparisonDirection::LT => x.lt(y),
     }
+}
+
+fn logistic(x: Scalar<'_>) -> Scalar<'_> {
+    if !x.ty.is_complex() {
+        return ((-x.widened()).exp() + 1).recip().convert(x.ty);
+    }
+    // A complex exponential that overflows has a NaN in it, so only one that shrinks is taken.
+    let is_negative = x.re().lt(0);
+    let small = is_negative.select(x, -x).exp();
+    is_negative.select(small, 1) / (small + 1)
 }

@@ -23,7 +23,11 @@ pub(super) fn sort<'a>(op: &Source<'a>) -> Vec<Tensor<'a>> {
     let order = stable_order(&inputs, dim, key_type, &|record| {
         let key = comparison_key(&comparison, comparator.evaluate(&interleave(record, record), &[key])[0]);
         // Adding zero makes the two zeros of a float the same.
-        let key = if key.ty.is_float() { (key + 0).total_order_key() } else { key };
+        let key = match key.ty.float_format() {
+            Some(format) if format.has_negative_zero() => (key + 0).total_order_key(),
+            Some(_) => key.total_order_key(),
+            None => key,
+        };
         if is_descending { !key } else { key }
     });
     inputs.iter().map(|&input| permute(input, order, dim)).collect()

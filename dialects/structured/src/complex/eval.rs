@@ -2,7 +2,7 @@
 
 use num_complex::Complex64;
 use terrace_interfaces::{Scalar, ScalarSemantics, UndefinedBehavior};
-use terrace_ir::{ApFloat, ApInt, Ir, List, Op, Type};
+use terrace_ir::{ApFloat, ApInt, Ir, List, Op, Type, list};
 use terrace_irdl::Natives;
 
 use super::total_width;
@@ -22,19 +22,19 @@ static MEANINGS: &[(&str, Meaning)] = &[
     ("mul", Meaning(|x, _| exact(x, |[a, b], [c, d]| [a.mul(c).sub(b.mul(d)), a.mul(d).add(b.mul(c))]))),
     ("eq", Meaning(|x, _| are_equal(x).map(truth))),
     ("neq", Meaning(|x, _| are_equal(x).map(|equal| truth(!equal)))),
-    ("div", Meaning(|x, ty| rounded(wide(&x[0])?.fdiv(wide(&x[1])?), ty))),
+    ("div", Meaning(|x, ty| rounded(quotient(wide(&x[0])?, wide(&x[1])?), ty))),
     ("pow", Meaning(|x, ty| rounded(power(wide(&x[0])?, wide(&x[1])?), ty))),
     ("powi", Meaning(|x, ty| rounded(power(wide(&x[0])?, (x[1].as_int()?.to_i64()? as f64).into()), ty))),
     ("atan2", Meaning(|x, ty| rounded(atan2(wide(&x[0])?, wide(&x[1])?), ty))),
-    ("abs", Meaning(|x, ty| rounded(wide(&x[0])?.norm().into(), ty))),
-    ("angle", Meaning(|x, ty| rounded(wide(&x[0])?.arg().into(), ty))),
+    ("abs", Meaning(|x, ty| wide(&x[0]).and_then(|z| rounded(libm::hypot(z.re, z.im).into(), ty)))),
+    ("angle", Meaning(|x, ty| wide(&x[0]).and_then(|z| rounded(libm::atan2(z.im, z.re).into(), ty)))),
     ("sign", Meaning(|x, ty| wide(&x[0]).and_then(|z| rounded(if z.norm() == 0.0 { z } else { z / z.norm() }, ty)))),
     ("exp", Meaning(|x, ty| rounded(wide(&x[0])?.exp(), ty))),
     ("expm1", Meaning(|x, ty| rounded(expm1(wide(&x[0])?), ty))),
     ("log", Meaning(|x, ty| rounded(wide(&x[0])?.ln(), ty))),
     ("log1p", Meaning(|x, ty| rounded(log1p(wide(&x[0])?), ty))),
     ("sqrt", Meaning(|x, ty| rounded(wide(&x[0])?.sqrt(), ty))),
-    ("rsqrt", Meaning(|x, ty| rounded(wide(&x[0])?.sqrt().finv(), ty))),
+    ("rsqrt", Meaning(|x, ty| rounded(quotient(Complex64::ONE, wide(&x[0])?.sqrt()), ty))),
     ("sin", Meaning(|x, ty| rounded(wide(&x[0])?.sin(), ty))),
     ("cos", Meaning(|x, ty| rounded(wide(&x[0])?.cos(), ty))),
     ("tan", Meaning(|x, ty| rounded(-Complex64::I * tanh(Complex64::I * wide(&x[0])?), ty))),
@@ -54,9 +54,7 @@ impl ScalarSemantics for Meaning {
         } else {
             self.0(operands, op.result(ir, 0).ty(ir))
         };
-        result
-            .map(|result| smallvec::smallvec![result])
-            .ok_or(UndefinedBehavior::new("operands that cannot be computed with"))
+        result.map(|result| list![result]).ok_or(UndefinedBehavior::new("operands that cannot be computed with"))
     }
 }
 
@@ -117,12 +115,22 @@ fn from_bits(bits: u128, ty: Type) -> Option<Scalar> {
     })
 }
 
+/// Smith's method, which scales by the greater part of the divisor.
+fn quotient(x: Complex64, y: Complex64) -> Complex64 {
+    // Halving keeps the sums below from overflowing.
+    let (x, y) = if x.l1_norm() + y.l1_norm() > f64::MAX { (x * 0.5, y * 0.5) } else { (x, y) };
+    let [a, b, c, d] = if y.re.abs() < y.im.abs() { [x.im, -x.re, y.im, -y.re] } else { [x.re, x.im, y.re, y.im] };
+    let ratio = if d == 0.0 { d } else { d / c };
+    let scale = c + d * ratio;
+    Complex64::new((a + b * ratio) / scale, (b - a * ratio) / scale)
+}
+
 fn power(base: Complex64, exponent: Complex64) -> Complex64 {
     if base.norm() == 0.0 && exponent.re > 0.0 { Complex64::ZERO } else { base.powc(exponent) }
 }
 
 fn atan2(y: Complex64, x: Complex64) -> Complex64 {
-    -Complex64::I * (x + Complex64::I * y).fdiv((x * x + y * y).sqrt()).ln()
+    -Complex64::I * quotient(x + Complex64::I * y, (x * x + y * y).sqrt()).ln()
 }
 
 /// Keeps its digits near zero.

@@ -1,8 +1,7 @@
 //! Builders, and the result types that follow from operands.
 
-use smallvec::smallvec;
 use terrace_interfaces::{Folded, InferType};
-use terrace_ir::{Attribute, Ir, List, OpState, Rewriter, Type, Value};
+use terrace_ir::{Attribute, Ir, List, OpState, Rewriter, Type, Value, list};
 use terrace_irdl::Natives;
 
 use super::shape::{Dim, dims, part_type, permuted, rank_of, sizes, vector_type};
@@ -29,7 +28,7 @@ impl InferType for ShuffledType {
         let mask = state.attribute("mask").and_then(Attribute::as_i64_array).filter(|mask| !mask.is_empty());
         let rows = mask.ok_or("must pick at least one row")?.len() as i64;
         let shape: List<i64> = [rows].into_iter().chain(sizes(ty).iter().copied().skip(1)).collect();
-        Ok(smallvec![Type::vector(&shape, ty.element_or_self())])
+        Ok(list![Type::vector(&shape, ty.element_or_self())])
     }
 }
 
@@ -40,7 +39,7 @@ impl InferType for ElementTypes {
         let ty = first_vector(ir, state)?;
         let count = ty.element_count().filter(|&count| count <= MAX_ELEMENTS);
         let count = count.ok_or_else(|| format!("can give at most {MAX_ELEMENTS} elements, but '{ty}' has more"))?;
-        Ok(smallvec![ty.element_or_self(); count as usize])
+        Ok(list![ty.element_or_self(); count as usize])
     }
 }
 

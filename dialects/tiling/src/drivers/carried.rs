@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 use terrace_analysis::BoundsAnalysis;
 use terrace_dialects_core::{shaped, tensor};
-use terrace_interfaces::{LoopLike, Slice};
+use terrace_interfaces::{Folded, LoopLike, Slice};
 use terrace_ir::{Ir, List, Op, Use, Value};
 
-use crate::indices::upper_bound;
+use crate::indices::{spans, upper_bound};
 
 /// A tensor that each loop of a nest hands to the next.
 pub(super) struct Carried {
@@ -72,7 +72,7 @@ impl Carried {
 /// `whole` once: it runs in every iteration, every loop moves it, and the counts agree as far as they are known.
 pub(super) fn sweep(ir: &Ir, loops: &[Op], reader: Op, whole: Value) -> bool {
     let (slice, outermost) = (shaped::slice_of(ir, reader), loops[loops.len() - 1]);
-    let (inputs, mut iterations) = (inputs_of_offsets(ir, &slice, outermost), Some(1u64));
+    let (inputs, mut iterations) = (inputs_of(ir, slice.offsets(), outermost), Some(1u64));
     for &looping in loops {
         let Some(model) = looping.interface::<dyn LoopLike>(ir) else { return false };
         let (counters, bounds) =
@@ -89,12 +89,25 @@ pub(super) fn sweep(ir: &Ir, loops: &[Op], reader: Op, whole: Value) -> bool {
     let is_exact = slice.sizes().iter().all(|size| size.constant_int(ir).is_some());
     let agree = |(visits, elements)| visits == elements || (visits > elements && !is_exact);
     reader.ancestors(ir).take(loops.len()).eq(loops.iter().copied())
-        && visits.zip(whole.ty(ir).element_count()).is_none_or(agree)
+        && visits.zip(whole.ty(ir).element_count()).map_or_else(|| may_cover(ir, loops, &slice, whole), agree)
 }
 
-/// The values within `scope` that the offsets of `slice` are computed from.
-fn inputs_of_offsets(ir: &Ir, slice: &Slice, scope: Op) -> FxHashSet<Value> {
-    let mut pending: Vec<Value> = slice.offsets().iter().filter_map(|offset| offset.as_value()).collect();
+/// Where the counts are unknown: whether `slice` neither moves along a diagonal nor stays on a fixed part of a dimension.
+fn may_cover(ir: &Ir, loops: &[Op], slice: &Slice, whole: Value) -> bool {
+    let counters = |&op: &Op| op.interface::<dyn LoopLike>(ir).map(|model| model.induction_variables(ir, op));
+    let (counters, mut used): (List<Value>, _) = (loops.iter().filter_map(counters).flatten().collect(), List::new());
+    slice.offsets().iter().zip(slice.sizes()).enumerate().all(|(dimension, (offset, &size))| {
+        let inputs = inputs_of(ir, std::slice::from_ref(offset), loops[loops.len() - 1]);
+        let movers: List<Value> = counters.iter().copied().filter(|counter| inputs.contains(counter)).collect();
+        let is_diagonal = movers.iter().any(|counter| used.contains(counter));
+        used.extend_from_slice(&movers);
+        !is_diagonal && (!movers.is_empty() || size.constant_int(ir).is_none() || spans(ir, size, whole, dimension))
+    })
+}
+
+/// The values within `scope` that `offsets` are computed from.
+fn inputs_of(ir: &Ir, offsets: &[Folded], scope: Op) -> FxHashSet<Value> {
+    let mut pending: Vec<Value> = offsets.iter().filter_map(|offset| offset.as_value()).collect();
     let mut seen = FxHashSet::default();
     while let Some(value) = pending.pop() {
         if value.is_defined_inside(ir, scope) && seen.insert(value) {

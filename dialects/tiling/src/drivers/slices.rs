@@ -2,7 +2,7 @@
 
 use terrace_dialects_core::shaped::{self, Reshape};
 use terrace_dialects_core::{affine, tensor};
-use terrace_interfaces::{Folded, all_effects};
+use terrace_interfaces::{Call, Folded, all_effects};
 use terrace_ir::{DYNAMIC, Ir, List, Op, Rewriter, Rewritten, Value};
 
 use crate::indices::{is_zero, mul, spans};
@@ -11,7 +11,8 @@ use crate::{Tile, TiledOp};
 
 /// Whether `op` can run again, or elsewhere, for all that is known of it.
 pub(super) fn is_repeatable(ir: &Ir, op: Op) -> bool {
-    all_effects(ir, op).is_none_or(|effects| effects.is_empty())
+    let is_call = |op: Op| op.interface::<dyn Call>(ir).is_some();
+    all_effects(ir, op).map_or_else(|| !op.walk(ir).any(is_call), |effects| effects.is_empty())
 }
 
 /// The box that `slice` takes, unless it has gaps.

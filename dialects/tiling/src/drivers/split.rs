@@ -22,6 +22,8 @@ pub fn split(rw: &mut Rewriter, op: Op, counter: usize, count: Folded) -> Result
         if is_zero(rw, rest) || is_zero(rw, point) {
             return Ok(if is_zero(rw, rest) { [Some(op), None] } else { [None, Some(op)] });
         }
+        let are_known = [point, rest].iter().all(|size| size.constant_int(rw).is_some());
+        require!(op, rw, are_known || model.allows_empty_tiles(rw, op), "cannot be split where a part may be empty");
         let (mut head, mut tail) = (Tile::whole(&extents), Tile::whole(&extents));
         (head.sizes[counter], tail.offsets[counter], tail.sizes[counter]) = (point, point, rest);
         let (mut so_far, mut parts) = (destinations(rw, op)?, [None; 2]);

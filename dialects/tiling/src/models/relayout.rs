@@ -1,7 +1,7 @@
 //! Tiles of `linalg.pack` and `linalg.unpack`.
 
 use terrace_dialects_base::arith;
-use terrace_dialects_core::{affine, require, shaped, tensor};
+use terrace_dialects_core::{affine, shaped, tensor};
 use terrace_dialects_linalg::linalg::Relayout;
 use terrace_interfaces::{Folded, IteratorType, fold_new};
 use terrace_ir::{AffineExpr, Diagnostic, Ir, List, Op, Rewriter, Value};
@@ -133,7 +133,6 @@ impl Tiling for Unpacking {
             let dest = tile.cut(rw, op, operands[1])?;
             return Ok(copy_between(rw, op, source, dest));
         }
-        require!(op, rw, op.result_count(rw) == 1, "works on buffers, so its tiles must start with packed ones");
         let larger: Tile =
             covers.iter().zip(&tile.sizes).map(|(cover, &size)| cover.excess.unwrap_or((zero(), size))).collect();
         let scratch = tensor::Empty::build(rw, &larger.sizes, source.ty(rw).element_or_self()).result(rw);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use terrace_dialects_base::arith::{self, AtomicRMWKind};
-use terrace_dialects_core::require;
+use terrace_dialects_core::{require, tensor};
 use terrace_dialects_linalg::linalg::{Generic, Index, Pack, Packing, Relayout, StructuredOp, UnPack};
 use terrace_interfaces::{Folded, IteratorType, is_pure};
 use terrace_ir::{AffineMap, DYNAMIC, Diagnostic, Ir, List, Mapping, Op, Rewriter, TypedOp, Value};
@@ -66,7 +66,8 @@ fn check_loop(ir: &Ir, nest: StructuredOp, counter: usize, size: Folded) -> Resu
         require!(nest, ir, users.is_empty() || users[..] == [dim(counter)], "cannot pack loop {counter} in '{map}'");
     }
     if !divides(ir, size, nest.static_loop_sizes(ir)[counter]) {
-        let is_harmless = nest.body(ir).ops_without_terminator(ir).all(|op| is_pure(ir, op));
+        let is_harmless =
+            nest.body(ir).ops_without_terminator(ir).all(|op| is_pure(ir, op) && !op.is::<tensor::Extract>(ir));
         require!(nest, ir, is_harmless, "has a body that must not run on the padding of loop {counter}");
         require!(nest, ir, ignores_zeros(ir, nest, counter), "would count the zeros that pad loop {counter}");
     }

@@ -114,6 +114,7 @@ impl Loops {
         }
         let groups = Reassociation::from_lengths(map.results().iter().map(|index| 1 + usize::from(is_split(index))));
         let ty = input.ty(rw).with_shape(&shaped::static_sizes(&sizes));
+        let input = shaped::cast_to(rw, input, ty.with_shape(&groups.collapse_shape(ty.shape().unwrap_or_default())));
         (shaped::expand(rw, ty, input, &groups, &sizes), renamed.with_results(indices))
     }
 

@@ -62,7 +62,7 @@ fn contract_of_broadcasts(op: Contraction, rw: &mut Rewriter) -> Option<Rewritte
         let repeats_terms = |&index: &usize| old.position(2, index).is_none() && extents[index] != Dim::UNIT;
         if !old.loops[factor][..added].iter().any(repeats_terms) {
             new.operands[factor] = source;
-            new.loops[factor].drain(..added);
+            new.loops[factor].remove_range(..added);
         }
     }
     (new.operands != old.operands).then_some(())?;

@@ -28,7 +28,7 @@ pub enum ContractionStrategy {
 
 /// Adds the pattern that lowers `vector.contract`.
 pub fn add_contraction_patterns(patterns: &mut PatternSet, strategy: ContractionStrategy) {
-    patterns.add(move |op: Contraction, rw: &mut Rewriter| lower(op, rw, strategy)).with_name("lower_contraction");
+    patterns.add(move |op: Contraction, rw: &mut Rewriter| lower(op, rw, strategy)).set_name("lower_contraction");
 }
 
 fn lower(op: Contraction, rw: &mut Rewriter, strategy: ContractionStrategy) -> Option<Rewritten> {

@@ -23,7 +23,7 @@ pub(crate) fn add_for_transfers(
         let bare = move |op: Op, rw: &mut Rewriter| {
             rewrite(Transfer::of(rw, op).filter(|_| Mask::around(rw, op).is_none())?, rw)
         };
-        patterns.add_for(root, bare).with_name(name);
+        patterns.add_for(root, bare).set_name(name);
     }
 }
 

@@ -72,7 +72,7 @@ fn broadcast_apart(op: Transfer, rw: &mut Rewriter) -> Option<Rewritten> {
     let added = op.base_dims(rw).iter().take_while(|dim| dim.is_none()).count();
     window.map = window.map.slice(added..window.map.result_count());
     (added > 0 && window.map.is_minor_identity_with_broadcasting() && moves_elements(rw, op)).then_some(())?;
-    window.in_bounds.drain(..added);
+    window.in_bounds.remove_range(..added);
     let ty = op.vector(rw).ty(rw);
     let narrow = window.read(rw, vector_type(&dims(ty)[added..], ty.element_or_self()), read.padding(rw)).vector(rw);
     let wide = broadcast(rw, narrow, ty);

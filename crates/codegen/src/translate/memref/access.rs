@@ -2,11 +2,10 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use smallvec::smallvec;
 use terrace_dialects_core::memref::{self, strided_end};
 use terrace_dialects_core::scf;
 use terrace_interfaces::constant_int;
-use terrace_ir::{Ir, Op, TypedOp, Value};
+use terrace_ir::{Ir, Op, TypedOp, Value, list};
 use terrace_runtime::native::{Extent, Service};
 
 use super::{MEMORY, MemRef, Parts, Rule, Translator, element_repr, element_size};
@@ -129,9 +128,9 @@ fn transfer(t: &mut Translator, op: Op) -> Compiled<Parts> {
         let ((buffer, indices), step) = (ends[end], if end == strided { stride } else { chunk });
         let memref = t.memref(buffer);
         let offset = t.checked_position(buffer, &memref, indices);
-        let chunks = MemRef { offset, sizes: smallvec![whole, chunk], strides: smallvec![step, one], ..memref };
+        let chunks = MemRef { offset, sizes: list![whole, chunk], strides: list![step, one], ..memref };
         let offset = t.position(&chunks, &[whole]);
-        [MemRef { offset, sizes: smallvec![rest], strides: smallvec![one], ..chunks }, chunks]
+        [MemRef { offset, sizes: list![rest], strides: list![one], ..chunks }, chunks]
     });
     let size = element_size(ends[0].0.ty(t.ir));
     source.iter().zip(&target).rev().for_each(|(source, target)| t.copy(source, target, size));

@@ -2,11 +2,10 @@
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::smallvec;
 use terrace_dialects_core::memref::{self, allocated_layout};
 use terrace_dialects_core::scf;
 use terrace_interpreter::ScalarType;
-use terrace_ir::{AffineExpr, AffineExprKind, AffineOp, Attribute, Ir, Op, Region, Type, TypedOp, Value};
+use terrace_ir::{AffineExpr, AffineExprKind, AffineOp, Attribute, Ir, Op, Region, Type, TypedOp, Value, list};
 use terrace_runtime::native::{Lifetime, Service};
 
 use super::access::Access;
@@ -180,7 +179,7 @@ fn realloc(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (old, new) =
         (t.memref(op.source(ir)), t.allocate(op.dynamic_result_size(ir).as_slice(), &[], Lifetime::Manual)?);
     let kept = t.b.ins().smin(old.sizes[0], new.sizes[0]);
-    let [source, target] = [&old, &new].map(|memref| MemRef { sizes: smallvec![kept], ..memref.clone() });
+    let [source, target] = [&old, &new].map(|memref| MemRef { sizes: list![kept], ..memref.clone() });
     t.copy(&source, &target, element_size(op.source(ir).ty(ir)));
     t.request(Service::Free, &[old.extent], &[]);
     Ok(t.result(&new))

@@ -2,10 +2,9 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
-use smallvec::smallvec;
 use terrace_dialects_base::arith::{self, AtomicRMWKind};
 use terrace_dialects_core::memref::{AtomicRMW, GenericAtomicRMW};
-use terrace_ir::{Op, TypedOp, Value};
+use terrace_ir::{Op, TypedOp, Value, list};
 
 use super::access::Access;
 use super::{MEMORY, Parts, Rule, Translator, element_repr};
@@ -50,7 +49,7 @@ fn update(
     t.jump(attempt, &[first]);
     let expected = t.enter(attempt)[0];
     let old = t.reinterpret(ty, expected);
-    let old = t.make_valid(repr, smallvec![old]);
+    let old = t.make_valid(repr, list![old]);
     let new = change(t, old[0])?;
     let new = t.reinterpret(ty.as_int(), new);
     let found = t.b.ins().atomic_cas(MEMORY, address, expected, new);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_codegen::ir::InstBuilder;
 use terrace_dialects_core::memref;
 use terrace_interpreter::{ScalarType, place_elements};
-use terrace_ir::{Attribute, Blob, Op, Type, TypedOp, Value};
+use terrace_ir::{Attribute, Blob, Ir, Op, Type, TypedOp, Value};
 use terrace_runtime::native::{Global, Process, Service};
 use terrace_runtime::{Buffer, Layout};
 
@@ -49,12 +49,20 @@ fn create(t: &Translator, global: memref::Global) -> Result<(Global, usize), Str
     let (size, alignment) = (origin.saturating_add(after), alignment(t.ir, *global).max(LEAST_ALIGNMENT));
     let Some(elements) = elements else { return Ok((Global::Variable { size, alignment, contents: None }, origin)) };
     let may_share = global.constant(t.ir) && size >= SMALLEST_SHARED && layout == Layout::row_major(&layout.sizes);
-    if let Some(blob) = may_share.then(|| stored_bytes(elements, ty)).flatten().filter(|blob| blob.len() == size) {
+    let is_usable = |blob: &Blob| blob.len() == size && is_aligned_enough(t.ir, global, blob);
+    if let Some(blob) = may_share.then(|| stored_bytes(elements, ty)).flatten().filter(is_usable) {
         return Ok((Global::Constant(Arc::new(blob)), 0));
     }
     let mut contents = Buffer::zeroed(size, alignment)?;
     place_elements(elements, &layout, element_size(ty), &mut contents, origin)?;
     Ok((Global::Variable { size, alignment, contents: Some(contents) }, origin))
+}
+
+/// Whether `data` can be used where it lies. A stored model keeps it at the least alignment. No program relies on the
+/// alignment that bufferization gives to a tensor's constant, so that is not worth a copy of each weight.
+fn is_aligned_enough(ir: &Ir, global: memref::Global, data: &[u8]) -> bool {
+    let (asked, was_tensor) = (alignment(ir, *global), global.sym_name(ir).starts_with("__constant_"));
+    asked <= LEAST_ALIGNMENT && (was_tensor || data.as_ptr().addr().is_multiple_of(asked))
 }
 
 /// The data of an attribute, if it keeps numbers as a memref of `ty` does.

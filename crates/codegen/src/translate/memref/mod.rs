@@ -9,8 +9,7 @@ mod vectors;
 mod views;
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use smallvec::smallvec;
-use terrace_ir::{DYNAMIC, Type, Value};
+use terrace_ir::{DYNAMIC, Type, Value, list};
 use terrace_runtime::native::{DescriptorWord, Extent, Service};
 
 pub(super) use allocation::Allocations;
@@ -80,7 +79,7 @@ impl Translator<'_, '_> {
     fn pack(&mut self, memref: &MemRef, ty: Type) -> Parts {
         if !ty.is_ranked_memref() {
             let descriptor = self.spill_memref(memref);
-            return smallvec![self.request_word(Service::Keep, &[descriptor])];
+            return list![self.request_word(Service::Keep, &[descriptor])];
         }
         let words = memref.words();
         let dynamic =
@@ -124,7 +123,7 @@ impl Translator<'_, '_> {
 
     /// The parts of a value of `ty` from a descriptor of its rank that stays valid.
     pub(super) fn memref_from_descriptor(&mut self, descriptor: clif::Value, ty: Type) -> Parts {
-        let Some(rank) = ty.rank() else { return smallvec![descriptor] };
+        let Some(rank) = ty.rank() else { return list![descriptor] };
         let memref = self.read_descriptor(descriptor, rank);
         self.pack(&memref, ty)
     }
@@ -144,7 +143,7 @@ impl Translator<'_, '_> {
 
     /// The strides of `sizes` if the innermost elements are `stride` apart and there are no other gaps.
     fn strides_from(&mut self, mut stride: clif::Value, sizes: &[clif::Value]) -> Parts {
-        let mut strides: Parts = smallvec![stride; sizes.len()];
+        let mut strides: Parts = list![stride; sizes.len()];
         for inner in (1..sizes.len()).rev() {
             stride = self.b.ins().imul(stride, sizes[inner]);
             strides[inner - 1] = stride;

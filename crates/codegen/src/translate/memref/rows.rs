@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use terrace_dialects_structured::vector::{CreateMask, Mask, Transfer};
-use terrace_ir::{List, Value};
+use terrace_ir::{List, Value, list};
 use terrace_runtime::Layout;
 
 use super::access::Access;
@@ -51,7 +51,7 @@ impl Window {
         let (length, dim) = (*vector.shape()?.last()? as usize, self.along.last()?.0?);
         let is_plain = ty.is_ranked_memref() && ty.element_type() == vector.element_type();
         (is_plain && static_layout(ty).strides[dim] == 1 && length.is_multiple_of(part.lane_count() as usize))
-            .then(|| smallvec::smallvec![part; length / part.lane_count() as usize])
+            .then(|| list![part; length / part.lane_count() as usize])
     }
 
     /// The address of each row, and whether some lane is masked off, is out of bounds or can't be accessed.

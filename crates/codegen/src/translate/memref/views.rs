@@ -2,12 +2,11 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
-use smallvec::smallvec;
 use terrace_dialects_core::memref;
 use terrace_dialects_core::shaped::{Reassociation, drop_dims, slice_of};
 use terrace_interfaces::Folded;
 use terrace_interpreter::ScalarType;
-use terrace_ir::{Attribute, DYNAMIC, Op, Type, TypedOp};
+use terrace_ir::{Attribute, DYNAMIC, Op, Type, TypedOp, list};
 use terrace_runtime::native::{DescriptorWord, Service};
 
 use super::{MEMORY, MemRef, Parts, Rule, Translator};
@@ -107,7 +106,7 @@ fn expand_shape(t: &mut Translator, op: Op) -> Compiled<Parts> {
     let (ir, op) = (t.ir, memref::ExpandShape::wrap(op));
     let (source, sizes) = (t.memref(op.src(ir)), t.mixed(op.static_output_shape(ir), &op.output_shape(ir)));
     // A memref of rank 0 has no groups, and expands to dimensions of size 1.
-    let mut strides: Parts = smallvec![t.word(1); sizes.len()];
+    let mut strides: Parts = list![t.word(1); sizes.len()];
     for (group, &stride) in groups(op.reassociation(ir)).groups().zip(&source.strides) {
         strides[group.clone()].copy_from_slice(&t.strides_from(stride, &sizes[group]));
     }

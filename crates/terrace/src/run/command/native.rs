@@ -69,19 +69,21 @@ impl RunOptions {
     }
 
     fn call(&self, input: &Input, mut model: Model, inputs: &[Tensor], compiling: Duration, out: Out) -> Results {
+        // The results are those of the first call, since later ones may see the globals that it changed.
+        let (mut results, mut nowhere) = (Vec::new(), std::io::sink());
+        let shown: Out = if self.benches { &mut nowhere } else { &mut *out };
+        let outcome = model.call_into(inputs, &mut results, &mut Progress::new("running").until_written(shown));
+        outcome.map_err(|error| report(input, &error, out))?;
         if self.profiles {
             let table = Progress::during("profiling", || profile(&mut model, inputs));
             print_to_stderr(&table.map_err(|error| report(input, &error, out))?);
         }
-        if !self.benches {
-            let mut results = Vec::new();
-            let outcome = model.call_into(inputs, &mut results, &mut Progress::new("running").until_written(out));
-            return outcome.map(|()| results).map_err(|error| report(input, &error, out));
+        if self.benches {
+            let timed = Progress::during("timing", || bench(&mut model, inputs));
+            let time = timed.map_err(|error| report(input, &error, out))?;
+            let (compile_s, run_ms) = (compiling.as_secs_f64(), time.as_secs_f64() * 1e3);
+            writeln!(out, "{{\"compile_s\": {compile_s:.6}, \"run_ms\": {run_ms:.6}}}").map_err(unwritable)?;
         }
-        let timed = Progress::during("timing", || bench(&mut model, inputs));
-        let (results, time) = timed.map_err(|error| report(input, &error, out))?;
-        let (compile_s, run_ms) = (compiling.as_secs_f64(), time.as_secs_f64() * 1e3);
-        writeln!(out, "{{\"compile_s\": {compile_s:.6}, \"run_ms\": {run_ms:.6}}}").map_err(unwritable)?;
         Ok(results)
     }
 }

@@ -42,7 +42,7 @@ fn select_of_zero_and_one(op: Select, rw: &mut Rewriter) -> Option<Rewritten> {
     let ty = op.result(rw).ty(rw);
     let (if_true, if_false) = (scalar_int(rw, op.true_value(rw))?, scalar_int(rw, op.false_value(rw))?);
     let bit = match op.condition(rw) {
-        _ if ty.is_index() => return None,
+        _ if !ty.is_signless_integer() => return None,
         condition if if_true.is_one() && if_false.is_zero() => condition,
         condition if if_true.is_zero() && if_false.is_one() => rw.with_int::<XOrI>(condition, 1),
         _ => return None,

@@ -1,6 +1,6 @@
 //! Conversions to and from formats that processors lack, as integer ops on their bits.
 
-use terrace_ir::{FloatFormat, Op, OpState, Rewriter, Type, TypedOp, Value};
+use terrace_ir::{FloatFormat, Op, OpState, Rewriter, Type, TypedOp, Value, list};
 
 use super::Expansion;
 use crate::arith::fold::element_width;
@@ -40,7 +40,7 @@ pub(super) fn scaled_conversion(rw: &mut Rewriter, op: Op) -> Value {
 
 /// Creates an op with the properties that it has in common with `original`.
 fn with_flags_of(rw: &mut Rewriter, original: Op, mut state: OpState, ty: Type) -> Value {
-    state.set_result_types(smallvec::smallvec![ty]);
+    state.set_result_types(list![ty]);
     state.set_properties(
         state.def().properties().iter().map(|property| original.attribute(rw, property.name().as_str())).collect(),
     );

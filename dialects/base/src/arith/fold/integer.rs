@@ -1,8 +1,7 @@
 //! Identities of integer arithmetic.
 
-use smallvec::smallvec;
 use terrace_interfaces::{Folded, Scalar, constant_value};
-use terrace_ir::{ApInt, List, TypedOp, Value};
+use terrace_ir::{ApInt, List, TypedOp, Value, list};
 
 use crate::arith::*;
 use crate::scalar::folding::{Folding, Folds, filled, uniform_int};
@@ -115,11 +114,11 @@ fn extremum(f: Folding, neutral: fn(&ApInt) -> bool, absorbing: fn(&ApInt) -> bo
 }
 
 fn with_zero_upper_half(f: Folding, lower: Value) -> Option<List<Folded>> {
-    Some(smallvec![lower.into(), filled(f.op.result(f.ir, 1).ty(f.ir), 0)?.into()])
+    Some(list![lower.into(), filled(f.op.result(f.ir, 1).ty(f.ir), 0)?.into()])
 }
 
 /// x * 0 => 0, 0
 fn wide_product_of_zero(f: Folding) -> Option<List<Folded>> {
     let zero = f.constants[1].filter(|_| f.rhs_is(ApInt::is_zero))?;
-    Some(smallvec![zero.into(); 2])
+    Some(list![zero.into(); 2])
 }

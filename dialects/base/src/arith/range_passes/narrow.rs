@@ -26,7 +26,7 @@ impl Narrow {
         for name in [IndexCast::NAME, IndexCastUI::NAME] {
             let widths = widths.clone();
             let rewrite = move |op: Op, rw: &mut Rewriter| cast_through_index(op, rw, &widths);
-            patterns.add_for(name, rewrite).with_name("cast_through_index");
+            patterns.add_for(name, rewrite).set_name("cast_through_index");
         }
         Self { widths, cleanup: FrozenPatterns::new(&patterns) }
     }

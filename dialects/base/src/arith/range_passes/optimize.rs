@@ -22,17 +22,17 @@ pub(super) fn run(rw: &mut Rewriter, root: Op, _: &mut PassContext) -> Result<()
 
     let mut patterns = PatternSet::new();
     let facts = known.clone();
-    patterns.add(move |op: Op, rw: &mut Rewriter| facts.replace_constants(rw, op)).with_name("known_constants");
+    patterns.add(move |op: Op, rw: &mut Rewriter| facts.replace_constants(rw, op)).set_name("known_constants");
     for (name, reading) in [(RemSI::NAME, Signed), (RemUI::NAME, Unsigned)] {
         let facts = known.clone();
         let rewrite = move |op: Op, rw: &mut Rewriter| facts.decide_remainder(rw, op, reading);
-        patterns.add_for(name, rewrite).with_name("known_remainder");
+        patterns.add_for(name, rewrite).set_name("known_remainder");
     }
     // Blocks merge only afterwards, or the facts of one would stand for both.
     let config = GreedyConfig::default().with_region_simplification(RegionSimplification::Normal);
     apply_patterns_greedily(rw, root, &FrozenPatterns::new(&patterns), &config)?;
     let cleanup = FrozenPatterns::from_fn(|patterns| {
-        patterns.add(|op: Op, rw: &mut Rewriter| replace_constant_results(rw, op)).with_name("constant_results");
+        patterns.add(|op: Op, rw: &mut Rewriter| replace_constant_results(rw, op)).set_name("constant_results");
     });
     apply_patterns_greedily(rw, root, &cleanup, &GreedyConfig::default()).map(drop)
 }

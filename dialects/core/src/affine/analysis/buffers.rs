@@ -1,14 +1,11 @@
 //! Which memory an op reads and writes.
 
-use terrace_interfaces::{EffectKind, Function, ViewLike, own_effects};
+use terrace_interfaces::{EffectKind, Function, own_effects, underlying_buffer};
 use terrace_ir::{Ir, List, Name, Op, Trait, Value};
 
 use crate::affine::maps::DmaOperands;
 use crate::affine::{Access, DmaStart, DmaWait, Prefetch};
 use crate::memref;
-
-/// Views are followed this far.
-const MAX_VIEWS: usize = 64;
 
 /// The memory that a memref is a view of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,11 +20,7 @@ pub enum Buffer {
 
 impl Buffer {
     pub fn of(ir: &Ir, memref: Value) -> Self {
-        let source = |view: &Value| {
-            let op = view.defining_op(ir)?;
-            Some(op.interface::<dyn ViewLike>(ir)?.view_source(ir, op))
-        };
-        let root = std::iter::successors(Some(memref), source).take(MAX_VIEWS).last().unwrap_or(memref);
+        let root = underlying_buffer(ir, memref);
         let Some(op) = root.defining_op(ir) else {
             let owner =
                 root.defining_block(ir).filter(|block| block.is_entry(ir)).and_then(|block| block.parent_op(ir));

@@ -112,7 +112,7 @@ fn merge_run(rw: &mut Rewriter, run: &Run, sizes: &[Option<Folded>]) -> (Value, 
     if sizes.len() == basis.len() {
         return (index, size);
     }
-    basis.drain(run.first_result + 1..run.first_result + sizes.len());
+    basis.remove_range(run.first_result + 1..run.first_result + sizes.len());
     basis[run.first_result] = size;
     rw.set_current_location(run.split.location(rw));
     let mut results = DelinearizeIndex::build(rw, index, &basis);

@@ -62,6 +62,7 @@ fn parallelize(rw: &mut Rewriter, op: For, accumulations: &[Accumulation]) -> Re
     for ((accumulation, init), total) in accumulations.iter().zip(op.inits(rw)).zip(parallel.results(rw)) {
         rw.move_op(accumulation.combiner, InsertionPoint::Before(*op));
         rw.set_operands(accumulation.combiner, &[init, total]);
+        terrace_dialects_base::arith::allow_overflow(rw, accumulation.combiner);
     }
     rw.erase_arguments(body, |position| position > 0);
     rw.replace(op, results)

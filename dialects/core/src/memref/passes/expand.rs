@@ -1,9 +1,8 @@
 //! `--memref-expand` and `--expand-realloc`
 
-use smallvec::smallvec;
 use terrace_dialects_base::arith::{self, CmpIPredicate, index_value};
 use terrace_interfaces::{Folded, Slice};
-use terrace_ir::{DYNAMIC, IntoValues, List, Op, Rewriter, Rewritten, Value};
+use terrace_ir::{DYNAMIC, IntoValues, List, Op, Rewriter, Rewritten, Value, list};
 use terrace_passes::{FrozenPatterns, PassContext, PassRegistry, WalkOrder, apply_patterns_once};
 
 use crate::memref::{Alloc, Copy, Dealloc, Load, Realloc, ReinterpretCast, Reshape, SubView};
@@ -21,7 +20,7 @@ pub(super) fn register(registry: &mut PassRegistry) {
         once(FrozenPatterns::from_fn(|patterns| {
             patterns
                 .add(move |op: Realloc, rw: &mut Rewriter| expand_realloc(op, rw, frees))
-                .with_name("expand_realloc");
+                .set_name("expand_realloc");
         }))
     });
 }
@@ -35,7 +34,7 @@ fn once(patterns: FrozenPatterns) -> impl terrace_passes::Pass {
 /// reshape(x, shape) => reinterpret_cast(x), with the sizes loaded from the shape.
 fn reshape_as_reinterpret_cast(op: Reshape, rw: &mut Rewriter) -> Option<Rewritten> {
     let ty = op.result(rw).ty(rw);
-    let (mut view, mut stride) = (Slice::default().with_offsets(smallvec![Folded::index(0)]), Folded::index(1));
+    let (mut view, mut stride) = (Slice::default().with_offsets(list![Folded::index(0)]), Folded::index(1));
     for (dimension, &size) in ty.shape()?.iter().enumerate().rev() {
         let size = if size == DYNAMIC { load_size(rw, op.shape(rw), dimension).into() } else { Folded::index(size) };
         view.sizes_mut().push(size);
@@ -85,7 +84,7 @@ fn expand_realloc(op: Realloc, rw: &mut Rewriter, frees: bool) -> Option<Rewritt
         if frees {
             Dealloc::create(rw, old);
         }
-        smallvec![new]
+        list![new]
     };
     let viewed = |rw: &mut Rewriter| ReinterpretCast::build_as(rw, ty, old, &whole_slice(&[new_size])).into_values(rw);
     let resized = scf::If::build(rw, &[ty], grows, copied, viewed);

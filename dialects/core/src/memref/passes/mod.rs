@@ -9,7 +9,6 @@ pub use strided_metadata::add_metadata_patterns;
 use terrace_passes::PassRegistry;
 
 pub(crate) fn register_passes(registry: &mut PassRegistry) {
-    registry.add_patterns("fold-memref-alias-ops", "Make loads and stores bypass views", add_alias_patterns);
     registry.add_patterns(
         "expand-strided-metadata",
         "Spell out the offsets and strides of views",

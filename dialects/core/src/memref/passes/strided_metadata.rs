@@ -1,9 +1,8 @@
 //! `--expand-strided-metadata`
 
-use smallvec::smallvec;
 use terrace_dialects_base::arith::{self, CmpIPredicate, index_value};
 use terrace_interfaces::{Folded, PatternSet, Slice, ViewLike};
-use terrace_ir::{AffineExpr, DYNAMIC, IntoValues, List, Op, Rewriter, Rewritten, TypedOp, Value};
+use terrace_ir::{AffineExpr, DYNAMIC, IntoValues, List, Op, Rewriter, Rewritten, TypedOp, Value, list};
 
 use crate::affine::folded_expr;
 use crate::memref::metadata::{static_metadata, with_static_entries};
@@ -69,7 +68,7 @@ fn sliced(rw: &mut Rewriter, op: SubView, source: &Slice) -> Slice {
         offset = offset + AffineExpr::symbol(next) * AffineExpr::symbol(next + 1);
         operands.extend([slice.offsets()[dimension], stride]);
     }
-    let offsets = smallvec![folded_expr(rw, offset, &operands)];
+    let offsets = list![folded_expr(rw, offset, &operands)];
     Slice::new(offsets, drop_dims(slice.sizes(), &dropped), drop_dims(&strides, &dropped))
 }
 
@@ -138,7 +137,7 @@ fn innermost_stride(rw: &mut Rewriter, sizes: &[Folded], strides: &[Folded]) -> 
 /// The contiguous view with these sizes, from the start of its buffer.
 fn row_major(rw: &mut Rewriter, sizes: List<Folded>) -> Slice {
     let strides = (0..sizes.len()).map(|dimension| product(rw, &sizes[dimension + 1..])).collect();
-    Slice::new(smallvec![Folded::index(0)], sizes, strides)
+    Slice::new(list![Folded::index(0)], sizes, strides)
 }
 
 /// The metadata of a memref follows from the operands of the op that made it.

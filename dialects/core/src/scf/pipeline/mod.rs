@@ -15,6 +15,7 @@ use terrace_ir::{Diagnostic, InsertionPoint, Ir, List, Op, Rewriter, Value};
 
 use super::{For, If};
 pub(crate) use pass::PipelineLoops;
+pub use plan::MOST_STAGES;
 use plan::Plan;
 
 /// Each op of a loop's body but its terminator, with its stage, in the order in which the kernel is to run them.

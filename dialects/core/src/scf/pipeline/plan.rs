@@ -8,7 +8,7 @@ use terrace_ir::{Diagnostic, Ir, List, Op, Trait, Value};
 use super::{For, PipelineOptions};
 
 /// The code grows with the square of the number of stages.
-const MOST_STAGES: usize = 128;
+pub const MOST_STAGES: usize = 128;
 
 /// An op of the body.
 pub(super) struct Task {

@@ -23,7 +23,7 @@ pub enum LoopKind {
 
 pub(super) fn add_patterns(patterns: &mut PatternSet, kind: LoopKind) {
     let lower = move |op: Op, rw: &mut Rewriter| lower_to_loops(rw, StructuredOp::of(rw, op)?, kind).map(|_| Rewritten);
-    patterns.add(lower).with_name("lower_to_loops");
+    patterns.add(lower).set_name("lower_to_loops");
     add_canonicalizations(patterns, &memref::DIALECT, &[memref::Dim::NAME]);
     add_canonicalizations(patterns, &tensor::DIALECT, &["dim_of_cast", "dim_of_destination", "dim_of_reshape"]);
     add_canonicalizations(patterns, &affine::DIALECT, &[affine::Apply::NAME]);

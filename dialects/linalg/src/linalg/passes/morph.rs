@@ -55,6 +55,7 @@ fn to_named(op: Generic, rw: &mut Rewriter) -> Option<Rewritten> {
 pub fn named_to_elementwise(op: Op, rw: &mut Rewriter) -> Option<Rewritten> {
     let kind = ElementwiseKind::from_keyword(op.name(rw).strip_prefix("linalg.")?)?;
     let named = StructuredOp::of(rw, op)?;
+    named.indexing_maps(rw).iter().all(|map| map.is_identity()).then_some(())?;
     let attributes = [("kind", ElementwiseKindAttr::get(kind))];
     let new = build_named(rw, Elementwise::definition(), &named.inputs(rw), &named.inits(rw), &attributes).ok()?;
     Some(rw.replace(op, new))

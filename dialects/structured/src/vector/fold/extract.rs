@@ -1,8 +1,7 @@
 //! The folds of `extract` and `extract_strided_slice`, which trace elements back to where they come from.
 
-use smallvec::smallvec;
 use terrace_interfaces::{Folded, constant_int};
-use terrace_ir::{DYNAMIC, Ir, List, Rewriter, Rewritten, Value};
+use terrace_ir::{DYNAMIC, Ir, List, Rewriter, Rewritten, Value, list};
 use terrace_irdl::Natives;
 
 use super::{Constants, if_poison, picked, poison, resized_splat};
@@ -167,7 +166,7 @@ fn through_inserted_slices(op: Extract, ir: &Ir, position: &[i64]) -> Option<Pla
 /// extract(from_elements(a, b), 1) => b
 fn through_elements(op: Extract, ir: &Ir, position: &[i64]) -> Option<Place> {
     let elements = op.source(ir).defined_by::<FromElements>(ir).filter(|_| !op.result(ir).ty(ir).is_vector())?;
-    Some((elements.operand(ir, lanes::part(sizes_of(ir, op.source(ir)), position).offset as usize), smallvec![]))
+    Some((elements.operand(ir, lanes::part(sizes_of(ir, op.source(ir)), position).offset as usize), list![]))
 }
 
 /// A slice that is whole, or of a constant.

@@ -1,10 +1,9 @@
 //! Running products and reductions. Elements are merged in row-major order.
 
-use smallvec::smallvec;
 use terrace_dialects_base::arith::AtomicRMWKind;
 use terrace_interfaces::Scalar;
 use terrace_interpreter::{Datum, Extents, Fault, Layout, Machine, Outcome, Shaped, meaning};
-use terrace_ir::{List, Rounding, Type};
+use terrace_ir::{List, Rounding, Type, list};
 use terrace_irdl::Natives;
 
 use super::{Lanes, elements, owned, result};
@@ -146,5 +145,5 @@ fn scan(op: Scan, m: &mut Machine) -> Outcome<List<Datum>> {
         }
         sums.push(sum.clone());
     }
-    Ok(smallvec![result(m, *op, sums)?, last.into()])
+    Ok(list![result(m, *op, sums)?, last.into()])
 }

@@ -1,9 +1,8 @@
 //! Running the ops that only move elements.
 
-use smallvec::smallvec;
 use terrace_interfaces::Scalar;
 use terrace_interpreter::{Datum, Fault, Layout, Machine, Outcome, Shaped, meaning};
-use terrace_ir::{ApFloat, ApInt, List, Op, Value};
+use terrace_ir::{ApFloat, ApInt, List, Op, Value, list};
 use terrace_irdl::Natives;
 
 use super::{elements, owned, result};
@@ -106,7 +105,7 @@ fn interleave(op: Interleave, m: &mut Machine) -> Outcome<Datum> {
 fn deinterleave(op: Deinterleave, m: &mut Machine) -> Outcome<List<Datum>> {
     let source = elements(m, op.source(m.ir()))?;
     let half = |first| result(m, *op, source.elements().iter().skip(first).step_by(2).cloned());
-    Ok(smallvec![half(0)?, half(1)?])
+    Ok(list![half(0)?, half(1)?])
 }
 
 /// Lanes count from the least significant bit. A result with any bit of poison is poison.

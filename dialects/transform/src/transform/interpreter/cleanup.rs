@@ -78,7 +78,7 @@ fn fold_tensor_empty(script: &Ir, op: Op, patterns: &mut PatternSet) {
             let is_root = pattern.root().is_none_or(|root| root == user.name(rw));
             (is_root && !(is_sparing && is_shared())).then(|| pattern.apply(rw, user))?
         };
-        patterns.add(guarded).with_name(name);
+        patterns.add(guarded).set_name(name);
     }
 }
 

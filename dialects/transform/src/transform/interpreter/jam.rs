@@ -5,20 +5,8 @@ use terrace_dialects_base::arith;
 use terrace_dialects_core::jam::jam_iterations;
 use terrace_dialects_core::memref;
 use terrace_dialects_core::scf::For;
-use terrace_interfaces::{EffectKind, ViewLike, fold_new, own_effects};
+use terrace_interfaces::{EffectKind, constant_int, fold_new, own_effects, underlying_buffer};
 use terrace_ir::{Ir, Op, Rewriter, Rewritten, Trait, Value};
-
-use super::unroll::known;
-
-/// How many views are looked through. In a graph region they can form a cycle.
-const MAX_VIEWS: usize = 1 << 10;
-
-/// The buffer that `memref` is a view of.
-fn underlying(ir: &Ir, memref: Value) -> Value {
-    let source =
-        |view: &Value| view.defining_op(ir).and_then(|op| Some(op.interface::<dyn ViewLike>(ir)?.view_source(ir, op)));
-    std::iter::successors(Some(memref), source).take(MAX_VIEWS).last().unwrap_or(memref)
-}
 
 /// The memref that `op` loads from or stores to, and its first dimension that `counter` indexes.
 fn access_at(ir: &Ir, op: Op, counter: Value) -> Option<(Value, usize)> {
@@ -34,7 +22,7 @@ fn are_iterations_independent(ir: &Ir, op: For) -> bool {
         let Some(effects) = own_effects(ir, inner) else { return false };
         for effect in effects {
             let Some(memref) = effect.value() else { return false };
-            let (is_written, accesses) = buffers.entry(underlying(ir, memref)).or_default();
+            let (is_written, accesses) = buffers.entry(underlying_buffer(ir, memref)).or_default();
             *is_written |= effect.kind() != EffectKind::Read;
             accesses.push(access_at(ir, inner, op.induction_variable(ir)));
         }
@@ -51,7 +39,7 @@ pub(super) fn unroll_and_jam(rw: &mut Rewriter, op: For, factor: u64) -> Option<
         return Some(Rewritten);
     }
     let (count, step) =
-        (op.trip_count(rw).filter(|&count| count > 0)?, known(rw, op.step(rw)).filter(|&step| step > 0)?);
+        (op.trip_count(rw).filter(|&count| count > 0)?, constant_int(rw, op.step(rw)).filter(|&step| step > 0)?);
     let (factor, ty) = (factor.min(count), op.step(rw).ty(rw));
     let width = if ty.is_index() { 64 } else { ty.bit_width()?.clamp(1, 64) };
     step.checked_mul(factor as i64).filter(|stride| stride >> (width - 1) == 0)?;

@@ -49,7 +49,7 @@ fn pad(op: Pad, state: &mut State, rw: &mut Rewriter) -> Outcome {
     options.nofold = listed(state, "nofold_flags").map(|flag| flag != 0).collect();
     options.keeps_sizes_dynamic = op.use_prescribed_tensor_shapes(script);
     options.copy_back = copy_kind(op.copy_back_op(script));
-    state.apply_to_numbered(rw, |state, rw, number, target| {
+    state.apply_to_numbered(rw, &mut |state, rw, number, target| {
         let multiples = multiples.constants_of(state, rw, number, target)?.into_iter().chain(std::iter::repeat(1));
         options.loops = loops.iter().copied().zip(multiples).collect();
         let values = array(state, "padding_values").iter().enumerate();
@@ -63,7 +63,7 @@ fn pad(op: Pad, state: &mut State, rw: &mut Rewriter) -> Outcome {
 fn pack(op: Pack, state: &mut State, rw: &mut Rewriter) -> Outcome {
     let script = state.script();
     let sizes = Sizes::mixed(state, rw, op.static_packed_sizes(script), &op.packed_sizes(script))?;
-    state.apply_to_numbered(rw, |state, rw, number, target| {
+    state.apply_to_numbered(rw, &mut |state, rw, number, target| {
         let sizes = sizes.of(state, rw, number, target)?;
         Ok(vec![vec![*tiling::pack(rw, target, &sizes).map_err(|cause| state.refusal(cause))?]])
     })

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use terrace_dialects_core::{affine, scf};
-use terrace_interfaces::{EffectKind, LoopLike, all_effects};
+use terrace_interfaces::{EffectKind, LoopLike, all_effects, underlying_buffer};
 use terrace_ir::{Ir, Op, Rewriter, Rewritten, Value};
 use terrace_irdl::Natives;
 
@@ -13,8 +13,6 @@ use crate::transform::{ForallToFor, ForallToParallel, Pipeline, PromoteIfOneIter
 
 /// The most ops that unrolling one loop may make.
 const MAX_UNROLLED_OPS: u64 = 1 << 22;
-/// The most stages that a pipeline may have.
-const MAX_STAGES: u64 = 1 << 10;
 
 pub(super) fn bind(natives: &mut Natives) {
     define_transform(natives, forall_to_for);
@@ -119,19 +117,19 @@ fn modulo_schedule(ir: &Ir, op: scf::For, interval: u64, read_latency: u64) -> O
         let start = producers.filter_map(|producer| ready.get(&producer).copied()).max().unwrap_or(0);
         let latency = if inner.name(ir) == "vector.transfer_read" { read_latency } else { 1 };
         ready.insert(inner, start.checked_add(latency)?);
-        let stage = Some(start / interval).filter(|&stage| stage < MAX_STAGES)?;
+        let stage = Some(start / interval).filter(|&stage| stage < scf::MOST_STAGES as u64)?;
         slots.entry(start % interval).or_default().push((inner, stage as usize));
     }
     Some(slots.into_values().flatten().collect())
 }
 
-/// Whether each buffer that is written is used by no other op. Different values are taken to be different buffers.
+/// Whether each buffer that is written is used by no other op. Buffers are taken to differ unless they view one value.
 fn has_independent_accesses(ir: &Ir, schedule: &scf::Schedule) -> bool {
     let mut users = FxHashMap::<Value, (Op, bool)>::default();
     schedule.iter().all(|&(op, _)| {
         let mut is_independent = |effect: &terrace_interfaces::Effect| {
             let writes = effect.kind() != EffectKind::Read;
-            let first = effect.value().map(|buffer| users.entry(buffer).or_insert((op, writes)));
+            let first = effect.value().map(|buffer| users.entry(underlying_buffer(ir, buffer)).or_insert((op, writes)));
             first.is_some_and(|(first, written)| {
                 *written |= writes;
                 *first == op || !*written

@@ -43,6 +43,8 @@ fn tracker<'a>(rw: &'a mut Rewriter) -> (&'a mut Tracker, &'a Ir) {
     rw.listener_with_ir().expect("the interpreter listens while it runs")
 }
 
+type ApplyToNumbered<'f, 'a> = dyn FnMut(&mut State<'a>, &mut Rewriter, usize, Op) -> Outcome<Vec<Vec<Op>>> + 'f;
+
 /// A running script. Handles are values of [`State::script`], and their members are in the rewriter's IR.
 pub struct State<'a> {
     script: &'a Ir,
@@ -153,15 +155,11 @@ impl<'a> State<'a> {
         rw: &mut Rewriter,
         mut apply: impl FnMut(&mut Self, &mut Rewriter, Op) -> Outcome<[Vec<Op>; RESULTS]>,
     ) -> Outcome {
-        self.apply_to_numbered(rw, |state, rw, _, target| apply(state, rw, target).map(Vec::from))
+        self.apply_to_numbered(rw, &mut |state, rw, _, target| apply(state, rw, target).map(Vec::from))
     }
 
     /// Like [`State::apply_to_each`], for any number of results. `apply` also gets the op's position in the handle.
-    pub fn apply_to_numbered(
-        &mut self,
-        rw: &mut Rewriter,
-        mut apply: impl FnMut(&mut Self, &mut Rewriter, usize, Op) -> Outcome<Vec<Vec<Op>>>,
-    ) -> Outcome {
+    pub fn apply_to_numbered(&mut self, rw: &mut Rewriter, apply: &mut ApplyToNumbered<'_, 'a>) -> Outcome {
         let (step, script, mut outcome) = (self.step(), self.script, Ok(()));
         let mut results = vec![Vec::new(); step.result_count(script)];
         for (number, target) in self.ops(rw, step.operand(script, 0)).into_iter().enumerate() {

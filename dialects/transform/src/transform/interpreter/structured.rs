@@ -116,16 +116,15 @@ fn convert_to_loops(_: ConvertToLoops, state: &mut State, rw: &mut Rewriter) -> 
     })
 }
 
-/// `target` as a `T` that gives a tensor.
-fn on_tensors<T: TypedOp>(state: &State, rw: &Rewriter, target: Op) -> Outcome<T> {
-    let op = target.cast(rw).filter(|_| target.result_count(rw) == 1);
-    op.ok_or_else(|| state.failure_on(rw, target, format_args!("needs a '{}' on tensors", T::NAME)))
+/// `target` as a `T`.
+fn expect_op<T: TypedOp>(state: &State, rw: &Rewriter, target: Op) -> Outcome<T> {
+    target.cast(rw).ok_or_else(|| state.failure_on(rw, target, format_args!("needs a '{}'", T::NAME)))
 }
 
 fn lower_pack(op: LowerPack, state: &mut State, rw: &mut Rewriter) -> Outcome {
     let inserts = op.lower_pad_like_with_insert_slice(state.script());
     state.apply_to_each(rw, |state, rw, target| {
-        let lowered = linalg::lower_pack(rw, on_tensors(state, rw, target)?, inserts);
+        let lowered = linalg::lower_pack(rw, expect_op(state, rw, target)?, inserts);
         Ok([vec![*lowered.pad], listed(lowered.expand), listed(lowered.transpose)])
     })
 }
@@ -133,7 +132,7 @@ fn lower_pack(op: LowerPack, state: &mut State, rw: &mut Rewriter) -> Outcome {
 fn lower_unpack(op: LowerUnpack, state: &mut State, rw: &mut Rewriter) -> Outcome {
     let extracts = op.lower_unpad_like_with_extract_slice(state.script());
     state.apply_to_each(rw, |state, rw, target| {
-        let lowered = linalg::lower_unpack(rw, on_tensors(state, rw, target)?, extracts);
+        let lowered = linalg::lower_unpack(rw, expect_op(state, rw, target)?, extracts);
         Ok([listed(lowered.empty), listed(lowered.transpose), listed(lowered.collapse), vec![*lowered.slice]])
     })
 }

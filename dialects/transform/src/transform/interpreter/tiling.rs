@@ -48,7 +48,7 @@ fn tile_using_for(op: TileUsingFor, state: &mut State, rw: &mut Rewriter) -> Out
     let sizes = Sizes::mixed(state, rw, op.static_sizes(script), &op.dynamic_sizes(script))?;
     let order = positions(state, op.interchange(script).iter().copied())?;
     let scalable = op.scalable_sizes(script);
-    state.apply_to_numbered(rw, |state, rw, number, target| {
+    state.apply_to_numbered(rw, &mut |state, rw, number, target| {
         let options = TileOptions::sizes(&sizes.of(state, rw, number, target)?).interchanged(&order).scalable(scalable);
         tile_into_results(state, rw, |rw| tiling::tile(rw, target, &options))
     })
@@ -73,7 +73,7 @@ fn tile_using_forall(op: TileUsingForall, state: &mut State, rw: &mut Rewriter) 
     let threads = Sizes::mixed_or_packed(state, rw, threads, op.packed_num_threads(script))?;
     let sizes = (op.static_tile_sizes(script), &op.tile_sizes(script)[..]);
     let sizes = Sizes::mixed_or_packed(state, rw, sizes, op.packed_tile_sizes(script))?;
-    state.apply_to_numbered(rw, |state, rw, number, target| {
+    state.apply_to_numbered(rw, &mut |state, rw, number, target| {
         let (threads, sizes) = (threads.of(state, rw, number, target)?, sizes.of(state, rw, number, target)?);
         let options = in_parallel(state, &threads, &sizes, op.attribute(script, "mapping"))?;
         let nest = tiling::tile(rw, target, &options).map_err(|cause| state.refusal(cause))?;
@@ -91,7 +91,7 @@ fn constants(numbers: impl IntoIterator<Item = i64>) -> List<Folded> {
 fn tile_reduction(state: &mut State, rw: &mut Rewriter, options: &TileOptions) -> Outcome {
     let reductions = positions(state, listed(state, "reduction_dims"))?;
     let handles = state.step().result_count(state.script());
-    state.apply_to_numbered(rw, |state, rw, _, target| {
+    state.apply_to_numbered(rw, &mut |state, rw, _, target| {
         // There is one handle for all fills and one for all merges, or else one for each.
         let per_handle = if handles == 4 { target.result_count(rw) } else { 1 };
         if handles != 4 && handles != 2 * target.result_count(rw) + 2 {
@@ -126,7 +126,7 @@ fn fuse(op: Fuse, state: &mut State, rw: &mut Rewriter) -> Outcome {
     let script = state.script();
     let sizes = Sizes::mixed(state, rw, op.static_tile_sizes(script), &op.tile_sizes(script))?;
     let order = Sizes::mixed(state, rw, op.static_tile_interchange(script), &op.tile_interchange(script))?;
-    state.apply_to_numbered(rw, |state, rw, number, target| {
+    state.apply_to_numbered(rw, &mut |state, rw, number, target| {
         let order = positions(state, order.constants_of(state, rw, number, target)?)?;
         let options = TileOptions::sizes(&sizes.of(state, rw, number, target)?).interchanged(&order);
         let options = if op.use_forall(script) { options.in_parallel(None) } else { options };
@@ -172,7 +172,7 @@ fn split(op: Split, state: &mut State, rw: &mut Rewriter) -> Outcome {
         state.single_op(rw, op.target(script))?;
     }
     let sizes = Sizes::mixed_or_packed(state, rw, (&[op.static_chunk_sizes(script)], handle.as_slice()), list)?;
-    state.apply_to_numbered(rw, |state, rw, number, target| {
+    state.apply_to_numbered(rw, &mut |state, rw, number, target| {
         let sizes = sizes.of(state, rw, number, target)?;
         let [chunks, rest] = split_into_chunks(state, rw, target, counter, &sizes)?;
         rests.extend(rest);

@@ -2,7 +2,8 @@
 
 use terrace_dialects_base::arith;
 use terrace_dialects_core::scf::For;
-use terrace_ir::{Ir, Mapping, Rewriter, Rewritten, Value};
+use terrace_interfaces::constant_int;
+use terrace_ir::{Mapping, Rewriter, Rewritten, Value};
 use terrace_tiling::continue_after;
 
 /// The bounds of the loop that runs whole groups of iterations.
@@ -12,21 +13,23 @@ struct Groups {
     has_remainder: bool,
 }
 
-pub(super) fn known(ir: &Ir, value: Value) -> Option<i64> {
-    value.defined_by::<arith::Constant>(ir)?.attribute(ir, "value")?.as_i64()
-}
-
 fn groups(rw: &mut Rewriter, op: For, factor: i64) -> Option<Groups> {
     let (lower, upper, step) = (op.lower_bound(rw), op.upper_bound(rw), op.step(rw));
     let ty = step.ty(rw);
     let width = if ty.is_index() { 64 } else { ty.bit_width()?.clamp(1, 64) };
     let fitting = |number: i128| i64::try_from(number).ok().filter(|number| matches!(number >> (width - 1), 0 | -1));
-    let stride = fitting(i128::from(known(rw, step).unwrap_or(1)) * i128::from(factor))?;
+    let stride = fitting(i128::from(constant_int(rw, step).unwrap_or(1)) * i128::from(factor))?;
     let is_unsigned = op.attribute(rw, "unsignedCmp").is_some();
+    if !ty.is_index() {
+        // Only the arithmetic of `index` is taken not to wrap.
+        constant_int(rw, step)?;
+    }
     if is_unsigned {
         // A step that is unknown or has its top bit set may wrap when it is multiplied.
-        known(rw, step).filter(|&step| step > 0)?;
-    } else if let (Some(count), Some(first), Some(by)) = (op.trip_count(rw), known(rw, lower), known(rw, step)) {
+        constant_int(rw, step).filter(|&step| step > 0)?;
+    } else if let (Some(count), Some(first), Some(by)) =
+        (op.trip_count(rw), constant_int(rw, lower), constant_int(rw, step))
+    {
         let rest = count % factor as u64;
         let end = match rest {
             0 => upper,

@@ -124,7 +124,7 @@ fn vectorize_children(op: VectorizeChildrenAndApplyPatterns, state: &mut State, 
     let (gathers, flattens_depthwise) = (op.vectorize_nd_extract(script), op.flatten_1d_depthwise_conv(script));
     let options = Options { gathers, flattens_depthwise, ..Options::default() };
     let vectorize = move |op: Op, rw: &mut Rewriter| terrace_dialects_vectorize::vectorize(rw, op, &options).ok();
-    patterns.add(vectorize).with_name("vectorize");
+    patterns.add(vectorize).set_name("vectorize");
     if !op.disable_transfer_permutation_map_lowering_patterns(script) {
         lowering::add_permutation_patterns(&mut patterns);
     }

@@ -44,10 +44,10 @@ pub(super) fn register(registry: &mut PassRegistry) {
 /// Adds the patterns that drop the dimensions of size 1 from `linalg.generic` and `tensor.pad`.
 pub fn add_unit_dim_patterns(patterns: &mut PatternSet, reduction: RankReduction) {
     let nest = move |op: Generic, rw: &mut Rewriter| drop_unit_dims(rw, op, reduction).map(|_| Rewritten);
-    patterns.add(nest).with_name("drop_unit_loops");
+    patterns.add(nest).set_name("drop_unit_loops");
     patterns
         .add(move |op, rw: &mut Rewriter| slices::drop_unit_pad_dims(op, rw, reduction))
-        .with_name("drop_unit_pad_dims");
+        .set_name("drop_unit_pad_dims");
 }
 
 /// Adds the patterns that merge what [`add_unit_dim_patterns`] creates into the ops around it.

@@ -1,0 +1,5 @@
+func.func @f() -> tensor<1xi8> {
+  %0 = arith.constant dense_resource<a> : tensor<1xi8>
+  return %0 : tensor<1xi8>
+}
+{-# dialect_resources: { builtin: { a: "0x0100000002" } } #-}
