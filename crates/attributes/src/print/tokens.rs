@@ -5,8 +5,6 @@ use std::fmt::{Display, Write};
 use super::{AttrPrinter, FLUSH_SIZE};
 use crate::{ApFloat, ApInt, DYNAMIC};
 
-/// Arithmetic rather than a table, so that a loop over it vectorizes.
-#[inline]
 fn hex_digits(byte: u8) -> [u8; 2] {
     let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'A' - 10 };
     [digit(byte >> 4), digit(byte & 15)]
@@ -104,9 +102,7 @@ impl AttrPrinter<'_> {
         for chunk in bytes.chunks(FLUSH_SIZE / 2) {
             let start = self.buffer.len();
             self.buffer.resize(start + 2 * chunk.len(), 0);
-            for (digits, &byte) in self.buffer[start..].as_chunks_mut().0.iter_mut().zip(chunk) {
-                *digits = hex_digits(byte);
-            }
+            faster_hex::hex_encode_upper(chunk, &mut self.buffer[start..]).expect("there is room for the digits");
             self.flush_if_full();
         }
     }

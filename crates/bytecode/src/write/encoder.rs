@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use terrace_ir::{
-    ApFloat, ApInt, AttrPrintOptions, AttrPrinter, Attribute, AttributeKind, Blob, Context, Location, Name, Type,
-    TypeKind,
+    ApFloat, ApInt, AttrPrintOptions, AttrPrinter, Attribute, AttributeKind, Blob, Context, Location, LocationKind,
+    Name, Type, TypeKind,
 };
 
 use super::buffer::Buffer;
@@ -14,6 +14,8 @@ use crate::format::BUILTIN;
 
 /// The number of the builtin dialect, which is named first.
 pub(super) const BUILTIN_NUMBER: usize = 0;
+/// Most positions occur once, so a table of all would be slow and save little. One that was forgotten is written again.
+const REMEMBERED_POSITIONS: usize = 14_000;
 
 /// Writes one type, one attribute or the properties of one op.
 pub struct Encoder<'a> {
@@ -29,6 +31,8 @@ pub struct Encoder<'a> {
     attribute_numbers: FxHashMap<Attribute, u64>,
     type_numbers: FxHashMap<Type, u64>,
     location_numbers: FxHashMap<Location, u64>,
+    /// Those of the latest positions in files.
+    position_numbers: FxHashMap<Location, u64>,
     name_numbers: FxHashMap<Name, u64>,
 }
 
@@ -48,6 +52,7 @@ impl<'a> Encoder<'a> {
             attribute_numbers: FxHashMap::default(),
             type_numbers: FxHashMap::default(),
             location_numbers: FxHashMap::default(),
+            position_numbers: FxHashMap::default(),
             name_numbers: FxHashMap::default(),
         }
     }
@@ -202,15 +207,23 @@ impl<'a> Encoder<'a> {
         number
     }
 
-    #[inline]
     fn location_number(&mut self, location: Location) -> u64 {
-        self.location_numbers.get(&location).copied().unwrap_or_else(|| {
-            let start = self.out.mark();
-            self.builtin_location(location);
-            let number = self.attributes.add(&mut self.out, start, BUILTIN_NUMBER, true);
-            self.location_numbers.insert(location, number);
-            number
-        })
+        let is_position = matches!(location.kind(), LocationKind::File { .. });
+        if let Some(&number) = self.numbers_of_locations(is_position).get(&location) {
+            return number;
+        }
+        let start = self.out.mark();
+        self.builtin_location(location);
+        let number = self.attributes.add(&mut self.out, start, BUILTIN_NUMBER, true);
+        if self.position_numbers.len() == REMEMBERED_POSITIONS {
+            self.position_numbers.clear();
+        }
+        self.numbers_of_locations(is_position).insert(location, number);
+        number
+    }
+
+    fn numbers_of_locations(&mut self, are_positions: bool) -> &mut FxHashMap<Location, u64> {
+        if are_positions { &mut self.position_numbers } else { &mut self.location_numbers }
     }
 
     fn text(&mut self, print: impl FnOnce(&mut AttrPrinter)) {

@@ -37,7 +37,13 @@ fn first_op_from(storage: &Storage, mut block: u32, mut later_regions: &[u32]) -
 }
 
 impl Walk<'_> {
-    #[inline]
+    #[inline(never)]
+    fn next_anywhere(&mut self) -> Option<Op> {
+        self.current = if self.current == NONE { self.root } else { self.following()? };
+        self.descend = true;
+        Some(Op::at(self.ir, self.current))
+    }
+
     fn following(&self) -> Option<u32> {
         let storage = &self.ir.storage;
         let mut op = self.current;
@@ -67,9 +73,16 @@ impl Iterator for Walk<'_> {
     type Item = Op;
 
     fn next(&mut self) -> Option<Op> {
-        self.current = if self.current == NONE { self.root } else { self.following()? };
-        self.descend = true;
-        Some(Op::at(self.ir, self.current))
+        // Most ops hold nothing and have a neighbour.
+        let ops = &self.ir.storage.ops;
+        let plain = ops.get_own(self.current).filter(|data| data.extra == NONE && self.current != self.root);
+        match plain.and_then(|data| Some((data.next, ops.get_own(data.next)?))) {
+            Some((index, next)) => {
+                (self.current, self.descend) = (index, true);
+                Some(Op { index, stamp: next.stamp })
+            }
+            None => self.next_anywhere(),
+        }
     }
 }
 

@@ -7,14 +7,21 @@ use rustc_hash::FxHashMap;
 use terrace_interfaces::{Canonicalize, Pattern, PatternSet};
 use terrace_ir::{Context, Diagnostic, Name, Op, OpDef, Rewriter};
 
-/// Patterns by the name of their root; under `None`, those for any op.
-type Group = FxHashMap<Option<Name>, Vec<Pattern>>;
+#[derive(Default)]
+struct Group {
+    patterns: Vec<Pattern>,
+    /// Their positions by the name of their root; under `None`, those for any op.
+    by_root: FxHashMap<Option<Name>, Vec<usize>>,
+}
 
 type Filter = Box<dyn Fn(&Pattern) -> bool + Send + Sync>;
 
 fn group<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> Arc<Group> {
     let mut group = Group::default();
-    patterns.for_each(|pattern| group.entry(pattern.root()).or_default().push(pattern.clone()));
+    for pattern in patterns {
+        group.by_root.entry(pattern.root()).or_default().push(group.patterns.len());
+        group.patterns.push(pattern.clone());
+    }
     Arc::new(group)
 }
 
@@ -77,8 +84,9 @@ pub(crate) fn canonicalization_of(context: &Context, dialect: Name) -> PatternSe
 #[derive(Clone, Default)]
 struct Kind {
     is_met: bool,
-    /// In the order they are tried.
-    patterns: Option<Vec<Pattern>>,
+    /// The number of a group and a position in it, in the order they are tried. Copies would have threads contend for
+    /// their reference counts.
+    patterns: Option<Vec<(usize, usize)>>,
 }
 
 /// One driver's view of the patterns. It depends only on the ops that this driver has met, never on other threads.
@@ -119,14 +127,19 @@ impl<'a> Matcher<'a> {
     pub fn rewrite(&mut self, rw: &mut Rewriter, op: Op) -> Result<Option<&'static str>, Diagnostic> {
         let (def, location, revision) = (op.def(rw), op.location(rw), rw.revision());
         self.meet(rw.context(), def);
+        let group = |number: usize| number.checked_sub(1).map_or(&self.frozen.fixed, |at| &self.dialects[at].1);
         let select = || {
-            let groups = || std::iter::once(&self.frozen.fixed).chain(self.dialects.iter().map(|entry| &entry.1));
-            let rooted_at = |root| groups().filter_map(move |group| group.get(&root)).flatten().cloned();
-            let mut patterns: Vec<Pattern> = rooted_at(Some(def.name())).chain(rooted_at(None)).collect();
-            patterns.sort_by_key(|pattern| Reverse(pattern.benefit()));
-            patterns
+            let mut places = Vec::new();
+            for root in [Some(def.name()), None] {
+                for number in 0..=self.dialects.len() {
+                    places.extend(group(number).by_root.get(&root).into_iter().flatten().map(|&at| (number, at)));
+                }
+            }
+            places.sort_by_key(|&(number, at)| Reverse(group(number).patterns[at].benefit()));
+            places
         };
-        for pattern in self.kinds[def.key()].patterns.get_or_insert_with(select) {
+        for &(number, at) in self.kinds[def.key()].patterns.get_or_insert_with(select).iter() {
+            let pattern = &group(number).patterns[at];
             let has_applied = pattern.apply(rw, op).is_some();
             if let Some(error) = rw.take_failure() {
                 return Err(error);

@@ -23,8 +23,10 @@ struct Literal<'a> {
 /// The bytes that hexadecimal `digits` stand for.
 pub(super) fn decode_hex(digits: &[u8]) -> Option<Vec<u8>> {
     let mut bytes = vec![0; digits.len() / 2];
-    (digits.is_empty() || digits.len().is_multiple_of(2) && faster_hex::hex_decode(digits, &mut bytes).is_ok())
-        .then_some(bytes)
+    // The digits are checked and then decoded, so a part at a time, while it is in the cache.
+    let mut parts = digits.chunks(8192).zip(bytes.chunks_mut(4096));
+    let is_valid = digits.len().is_multiple_of(2) && parts.all(|(from, to)| faster_hex::hex_decode(from, to).is_ok());
+    is_valid.then_some(bytes)
 }
 
 impl<'a> AttrParser<'a> {

@@ -2,7 +2,7 @@
 
 use std::ops::BitOrAssign;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_ir::{AttributeKind, Child, Ir, Op, TypeKind};
 
 use super::PrintOptions;
@@ -27,13 +27,22 @@ impl BitOrAssign for Census {
     }
 }
 
-impl Census {
-    /// Of `root` and all that is inside it.
-    pub(super) fn of_tree(ir: &Ir, root: Op, options: &PrintOptions) -> Self {
+/// What an op and all that is inside it hold.
+#[derive(Default)]
+pub(super) struct TreeCensus {
+    pub(super) has_aliases: bool,
+    /// A type needs one thread, and any op may print it.
+    pub(super) needs_one_thread: bool,
+    /// The ops that need the one thread, and those around them.
+    pub(super) in_order: FxHashSet<Op>,
+}
+
+impl TreeCensus {
+    pub(super) fn of(ir: &Ir, root: Op, options: &PrintOptions) -> Self {
         let mut taker = CensusTaker::default();
-        let mut census = Self { has_aliases: options.debuginfo, ..Self::default() };
+        let mut tree = Self { has_aliases: options.debuginfo, ..Self::default() };
         for op in root.walk(ir) {
-            census |= taker.of_results_and_attributes(ir, op);
+            let mut census = taker.of_results_and_attributes(ir, op);
             if options.debuginfo {
                 census |= taker.of(Child::Location(op.location(ir)));
             }
@@ -44,8 +53,14 @@ impl Census {
                     census |= taker.of(Child::Location(argument.location(ir)));
                 }
             }
+            tree.has_aliases |= census.has_aliases;
+            if census.needs_one_thread {
+                _ = op.self_and_ancestors(ir).all(|op| tree.in_order.insert(op));
+            }
         }
-        census
+        tree.needs_one_thread =
+            taker.0.iter().any(|(item, census)| census.needs_one_thread && matches!(item, Child::Type(_)));
+        tree
     }
 }
 

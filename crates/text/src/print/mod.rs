@@ -19,10 +19,11 @@ use terrace_ir::{AttrPrintOptions, AttrPrinter, Ir, Op, Trait};
 
 use aliases::{Aliases, FileHooks, Survey, SurveyHooks};
 pub use annotations::{Annotator, Note};
-use census::Census;
+use census::TreeCensus;
 use names::Names;
 pub use names::{Namer, ValueNames};
 pub use op_printer::{OpPrinter, RegionStyle};
+use parallel::Threads;
 
 /// How an op is printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -106,8 +107,9 @@ pub fn print_annotated(
     let pool = parallel::pool_for(ir, op);
     let name_values = || Names::new(ir, naming_root(ir, op, options), options.generic);
     let choose_aliases = || {
-        let census = if is_file || pool.is_some() { Census::of_tree(ir, op, options) } else { Census::default() };
-        (census, if is_file && census.has_aliases { survey(ir, op, options) } else { Aliases::default() })
+        let census = if is_file || pool.is_some() { TreeCensus::of(ir, op, options) } else { TreeCensus::default() };
+        let aliases = if is_file && census.has_aliases { survey(ir, op, options) } else { Aliases::default() };
+        (census, aliases)
     };
     let (names, (census, aliases)) = match pool {
         Some(pool) => pool.join(name_values, choose_aliases),
@@ -117,7 +119,8 @@ pub fn print_annotated(
     let plan = Plan { ir, options: *options, names: &names, aliases: &aliases, annotator };
     let mut hooks = FileHooks::new(&aliases);
     let mut printer = OpPrinter::new(plan, plan.attr_printer().with_hooks(&mut hooks).with_sink(out));
-    printer.pool = pool.filter(|_| !census.needs_one_thread);
+    printer.threads =
+        pool.filter(|_| !census.needs_one_thread).map(|pool| Threads { pool, in_order: &census.in_order });
     aliases.print_definitions(&mut printer, false);
     printer.op(op);
     printer.text("\n");

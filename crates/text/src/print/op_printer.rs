@@ -47,7 +47,7 @@ pub struct OpPrinter<'a> {
     /// Set while the text is thrown away, and only what gets an alias matters.
     pub(super) survey: Option<&'a RefCell<Survey>>,
     /// Set where long blocks may be shared among threads.
-    pub(super) pool: Option<&'a rayon::ThreadPool>,
+    pub(super) threads: Option<super::Threads<'a>>,
 }
 
 /// What the ops around an op decide about its text.
@@ -78,7 +78,7 @@ impl DerefMut for OpPrinter<'_> {
 impl<'a> OpPrinter<'a> {
     pub(super) fn new(plan: Plan<'a>, attrs: AttrPrinter<'a>) -> Self {
         let place = Place { indent: 0, default_dialect: Some(Name::new("builtin")), shadows: FxHashMap::default() };
-        Self { attrs, plan, place, survey: None, pool: None }
+        Self { attrs, plan, place, survey: None, threads: None }
     }
 
     /// The IR being printed. The reference does not borrow the printer.

@@ -116,8 +116,8 @@ impl OpPrinter<'_> {
             let omitted =
                 block.last_op(ir).filter(|op| is_entry && !style.terminator && op.has_trait(ir, Trait::Terminator));
             let ops = block.ops(ir).take_while(|&op| Some(op) != omitted);
-            self.indented(|printer| match printer.pool {
-                Some(pool) => printer.lines_in_parallel(ops, pool),
+            self.indented(|printer| match printer.threads {
+                Some(threads) => printer.lines_in_parallel(ops, threads),
                 None => ops.for_each(|op| printer.line(op)),
             });
         }

@@ -2,6 +2,7 @@
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use terrace_ir::{Ir, Op};
 
 use super::aliases::FileHooks;
@@ -13,6 +14,13 @@ const LARGE_MODULE: usize = 20_000;
 const CHUNK: usize = 1024;
 const CHUNKS_PER_THREAD: usize = 8;
 
+#[derive(Clone, Copy)]
+pub(super) struct Threads<'a> {
+    pub pool: &'a ThreadPool,
+    /// The ops that only the main printer may print.
+    pub in_order: &'a FxHashSet<Op>,
+}
+
 /// The threads to print `op` with, if it is large.
 pub(super) fn pool_for(ir: &Ir, op: Op) -> Option<&ThreadPool> {
     op.walk(ir).nth(LARGE_MODULE).and_then(|_| ir.context().thread_pool())
@@ -20,17 +28,17 @@ pub(super) fn pool_for(ir: &Ir, op: Op) -> Option<&ThreadPool> {
 
 impl OpPrinter<'_> {
     /// Prints a line for each of `ops`.
-    pub(super) fn lines_in_parallel(&mut self, ops: impl Iterator<Item = Op>, pool: &ThreadPool) {
+    pub(super) fn lines_in_parallel(&mut self, ops: impl Iterator<Item = Op>, Threads { pool, in_order }: Threads) {
         let ir = self.ir();
         let (mut batch, mut size_of_last) = (Vec::<Vec<Op>>::new(), CHUNK);
         for op in ops {
             let size = if op.region_count(ir) == 0 { 1 } else { op.walk(ir).take(4 * CHUNK).count() };
-            let is_huge = size == 4 * CHUNK;
-            if is_huge || size_of_last >= CHUNK && batch.len() >= CHUNKS_PER_THREAD * pool.current_num_threads() {
+            let stands_alone = size == 4 * CHUNK || in_order.contains(&op);
+            if stands_alone || size_of_last >= CHUNK && batch.len() >= CHUNKS_PER_THREAD * pool.current_num_threads() {
                 self.print_batch(&std::mem::take(&mut batch), pool);
             }
             match batch.last_mut() {
-                _ if is_huge => self.line(op),
+                _ if stands_alone => self.line(op),
                 Some(last) if size_of_last < CHUNK => {
                     last.push(op);
                     size_of_last += size;

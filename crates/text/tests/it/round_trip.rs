@@ -178,8 +178,11 @@ fn any_number_of_threads_prints_the_same() {
     let leaves = |count: usize| -> String {
         (0..count).map(|i| format!("\"u.leaf\"() {{m = affine_map<() -> ({})>}} : () -> i8\n", i % 7)).collect()
     };
-    let text =
-        [3, 9000, 700, 0, 11_000].map(|count| format!("\"u.f\"() ({{ {} }}) : () -> ()\n", leaves(count))).concat();
+    let numbered =
+        |id| format!("\"u.n\"() {{d = distinct[{id}]<>, r = dense_resource<r{id}> : tensor<1xi8>}} : () -> ()");
+    let text = [3, 9000, 700, 0, 11_000]
+        .map(|count| format!("\"u.f\"() ({{ {} {} }}) : () -> ()\n", leaves(count), numbered(count)))
+        .concat();
     let on = |threads| {
         let mut context = context();
         context.set_threads(NonZeroUsize::new(threads).unwrap());

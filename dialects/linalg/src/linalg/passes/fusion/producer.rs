@@ -7,10 +7,15 @@ use terrace_ir::{AffineMap, Ir, List, Rewriter, Rewritten, Value};
 use crate::linalg::access::{Access, are_consistent, build_generic, read_counter, size_all_loops};
 use crate::linalg::{Generic, StructuredOp};
 
+/// Each fusion copies both bodies, so without a limit a chain would take quadratic time.
+const LONGEST_FUSED_BODY: usize = 256;
+
 /// generic(generic(x)) => generic(x), if the producer has no other use.
 pub(super) fn generic_of_generic(op: Generic, rw: &mut Rewriter) -> Option<Rewritten> {
     (0..op.inputs(rw).len()).find_map(|input| {
-        let mut users = op.operand(rw, input).defining_op(rw)?.users(rw);
+        let producer = op.operand(rw, input).defining_op(rw)?;
+        producer.walk(rw).chain(op.walk(rw)).nth(LONGEST_FUSED_BODY).is_none().then_some(())?;
+        let mut users = producer.users(rw);
         (users.next().is_some() && users.next().is_none()).then_some(())?;
         drop(users);
         fuse_elementwise(rw, op, input).map(|_| Rewritten)
