@@ -103,6 +103,9 @@ fn add_casts(patterns: &mut Patterns, signed: &'static str, unsigned: &'static s
 }
 
 fn constant(op: Op, _: &[Value], b: &mut Emitter) -> Converted {
+    if op.result(b, 0).ty(b).is_memref() {
+        return Err("a constant memref has no memory to point to".into());
+    }
     let value = literal(op.attribute(b, "value").ok_or("it has no value")?.stored_elements(), b)?;
     let constant = b.constant(b.result_type(), value);
     Ok(b.replace(op, constant))

@@ -17,9 +17,11 @@ pub fn piece_count(dims: &[Dim]) -> Option<i64> {
     dims.iter().try_fold(1, product).filter(|&count| count <= MAX_PIECES)
 }
 
-/// The size of the first dimension of `ty`, if [`piece_count`] allows it.
+/// The size of the first dimension of `ty`, if [`piece_count`] allows it, and the rows that those are cut into in their turn.
 pub fn row_count(ty: Type) -> Option<i64> {
-    piece_count(dims(ty).get(..1)?)
+    let dims = dims(ty);
+    let outer: List<Dim> = dims.iter().rev().skip(1).map(|dim| Dim::fixed(dim.size)).collect();
+    piece_count(&outer).and(piece_count(dims.get(..1)?))
 }
 
 /// The indices of the element at a row-major position in `shape`.

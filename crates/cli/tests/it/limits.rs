@@ -82,3 +82,15 @@ fn a_function_that_is_too_large_to_optimise_still_runs() {
     let printed = crate::printed_by(folder, "run many-blocks.mlir --input i64=3 --input i1=1");
     assert_eq!(printed.trim().trim_start_matches("i64="), "9003");
 }
+
+#[test]
+fn a_long_chain_is_fused_in_parts() {
+    let step = |n| format!("%v{} = arith.addf %v{n}, %v0 : tensor<8xf32>\n", n + 1);
+    let steps: String = (0..600).map(step).collect();
+    let path = format!("{}/long-chain.mlir", env!("CARGO_TARGET_TMPDIR"));
+    let text = format!("func.func @f(%v0: tensor<8xf32>) -> tensor<8xf32> {{\n{steps}return %v600 : tensor<8xf32>\n}}");
+    std::fs::write(&path, text).unwrap();
+    let arguments = ["opt", "--convert-elementwise-to-linalg", "--linalg-fuse-elementwise-ops", &path];
+    let output = Command::new(env!("CARGO_BIN_EXE_terrace")).args(arguments).output().unwrap();
+    assert_eq!(String::from_utf8(output.stdout).unwrap().matches("linalg.generic").count(), 3);
+}

@@ -1,5 +1,7 @@
 //! Expressions, compiled.
 
+use std::cell::Cell;
+
 use terrace_ir::{Attribute, DYNAMIC, List, ParametricDef, Type};
 use terrace_irdl_syntax::BinaryOp;
 
@@ -43,7 +45,7 @@ impl Term {
             Self::List(items) => list(&all(items)?),
             Self::Instance(def, parameters) => {
                 let parameters = all(parameters)?.into_iter().map(Datum::to_attribute).collect::<Option<List<_>>>()?;
-                def.behavior().map_or(Ok(()), |behavior| behavior.verify(&parameters)).ok()?;
+                are_valid(def, &parameters).then_some(())?;
                 Some(match def.is_type() {
                     true => Datum::Type(Type::dialect(def, &parameters)),
                     false => Datum::Attribute(Attribute::dialect(def, &parameters)),
@@ -67,6 +69,16 @@ impl Term {
             Self::Parameter(instance, _) => instance.for_each_slot(visit),
         }
     }
+}
+
+/// Whether `def` takes `parameters`. Checking them may build further instances, and without end if `def` names itself.
+fn are_valid(def: &ParametricDef, parameters: &[Attribute]) -> bool {
+    const DEEPEST: u32 = 6;
+    thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
+    let depth = DEPTH.replace(DEPTH.get() + 1);
+    let are_valid = depth < DEEPEST && def.behavior().is_none_or(|behavior| behavior.verify(parameters).is_ok());
+    DEPTH.set(depth);
+    are_valid
 }
 
 /// Types or numbers as one datum.

@@ -60,7 +60,6 @@ fn what_passes_could_not_rely_on_is_refused() {
         ("irdl.Operands (x: Any) irdl.Successors (s) irdl.Interfaces (Branch<x>)", "needs variadic operands"),
         ("irdl.Operands (x: Any) irdl.Traits (Pure) irdl.Effects (Write<x>)", "needs an op without 'irdl.Effects'"),
         ("irdl.Attributes (n: Default<I8Attr, 300>)", "does not meet its constraint"),
-        (r#"irdl.Attributes (m: Optional<I8Attr>, n: I8Attr) irdl.Format "$m $n""#, "a number could start"),
     ];
     for (clauses, expected) in cases {
         let error = load_with(&format!("irdl.Operation a {{ {clauses} }}"), Natives::new()).err().expect(clauses);

@@ -169,7 +169,12 @@ fn from_elements(op: vector::FromElements, operands: &[Value], b: &mut Emitter) 
 }
 
 fn to_elements(op: vector::ToElements, operands: &[Value], b: &mut Emitter) -> Converted {
-    let numbers: List<Value> = (0..length(operands[0].ty(b))?).map(|lane| b.lane(operands[0], lane)).collect();
+    let mut numbers = List::new();
+    for lane in 0..length(operands[0].ty(b))? {
+        // Any number will do for a result that is not used.
+        let earlier = numbers.last().copied().filter(|_| op.op().result(b, lane as usize).is_unused(b));
+        numbers.push(earlier.unwrap_or_else(|| b.lane(operands[0], lane)));
+    }
     Ok(b.replace(op, numbers))
 }
 

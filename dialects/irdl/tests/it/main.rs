@@ -88,6 +88,10 @@ fn mistakes_that_would_compile_are_refused() {
         "this format is ambiguous: an operand could start an optional element or the one after it"
     );
     assert_eq!(
+        error(r#"irdl.Attributes (m: Optional<I8Attr>, n: I8Attr) irdl.Format "$m $n""#).unwrap(),
+        "this format is ambiguous: a number could start an optional element or the one after it"
+    );
+    assert_eq!(
         error(r#"irdl.Regions (body) irdl.Format "attr-dict $body""#).unwrap(),
         "this format is ambiguous: '{' could start an optional element or the one after it"
     );

@@ -99,7 +99,8 @@ impl Grid {
         require!(op, rw, !amounts.iter().any(is_negative), "cannot be tiled by a negative number");
         let order: List<usize> = options.order.iter().copied().chain(options.order.len()..count).collect();
         require!(op, rw, is_permutation(&order), "has {count} loops, of which {:?} is no order", &options.order[..]);
-        let cut: List<usize> = order.into_iter().filter(|&counter| options.cuts(rw, counter)).collect();
+        let cut: List<usize> =
+            order.into_iter().filter(|&counter| counter < count && options.cuts(rw, counter)).collect();
         let mapped = options.mapping.and_then(Attribute::as_array).map_or(0, <[_]>::len);
         require!(op, rw, mapped == 0 || mapped == cut.len(), "gets {} loops, but a mapping for {mapped}", cut.len());
         let (&TileOptions { counts_threads, is_parallel, mapping, .. }, extents) = (options, model.loop_sizes(rw, op));
