@@ -4,7 +4,7 @@ use terrace_intern::{Interned, internable};
 
 use crate::element_data::ElementData;
 use crate::scalar_bytes::{Bytes, read_attribute, read_float, read_int, write_attribute, write_float, write_int};
-use crate::{ApFloat, ApInt, Attribute, Blob, BlobOwner, Type};
+use crate::{ApFloat, ApInt, Attribute, Blob, BlobOwner, Malformed, Type};
 
 const OFFSET_SIZE: usize = size_of::<u64>();
 
@@ -48,14 +48,15 @@ impl DenseElements {
 
     /// From all numbers, or one for a splat, each little-endian in [`Type::dense_size`] bytes. An `i1` is a byte that
     /// is 0 or 1. Large data is not copied.
-    pub fn from_bytes(ty: Type, bytes: impl Into<Blob>, owner: &BlobOwner) -> Result<Self, String> {
+    pub fn from_bytes(ty: Type, bytes: impl Into<Blob>, owner: &BlobOwner) -> Result<Self, Malformed> {
         let bytes = bytes.into();
         let element = ty.element_or_self();
-        let size =
-            element.dense_size().ok_or_else(|| format!("elements of type {element} cannot be given as bytes"))?;
+        let size = element
+            .dense_size()
+            .ok_or_else(|| Malformed(format!("elements of type {element} cannot be given as bytes")))?;
         let count = ty.element_count();
         if bytes.len() != size && count.and_then(|count| count.checked_mul(size as u64)) != Some(bytes.len() as u64) {
-            return Err(format!("{} bytes are neither one element nor all elements of {ty}", bytes.len()));
+            return Err(Malformed(format!("{} bytes are neither one element nor all elements of {ty}", bytes.len())));
         }
         // Data that equals itself shifted by one element repeats its first element.
         let is_splat = if bytes.is_empty() { count != Some(0) } else { bytes[size..] == bytes[..bytes.len() - size] };
@@ -65,7 +66,7 @@ impl DenseElements {
 
     /// From the bytes of a hex literal or of bytecode. They are as for [`from_bytes`](Self::from_bytes), except that
     /// one-bit integers are packed eight to a byte, lowest bit first, and a lone 0x00 or 0xFF is a splat.
-    pub fn from_packed_bytes(ty: Type, bytes: impl Into<Blob>, owner: &BlobOwner) -> Result<Self, String> {
+    pub fn from_packed_bytes(ty: Type, bytes: impl Into<Blob>, owner: &BlobOwner) -> Result<Self, Malformed> {
         let bytes = bytes.into();
         if !is_bit_packed(ty) {
             return Self::from_bytes(ty, bytes, owner);
@@ -73,7 +74,7 @@ impl DenseElements {
         let count = match (&*bytes, ty.element_count()) {
             ([0x00 | 0xFF], _) => 1,
             (_, Some(count)) if count.div_ceil(8) == bytes.len() as u64 => count as usize,
-            _ => return Err(format!("{} bytes do not hold a bit for each element of {ty}", bytes.len())),
+            _ => return Err(Malformed(format!("{} bytes do not hold a bit for each element of {ty}", bytes.len()))),
         };
         let unpacked = bytes.iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1));
         Self::from_bytes(ty, unpacked.take(count).collect::<Vec<_>>(), owner)

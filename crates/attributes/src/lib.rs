@@ -43,3 +43,4 @@ pub use terrace_list::{List, list};
 pub use terrace_numeric::*;
 pub use traversal::{Child, Replacer};
 pub use types::{FunctionType, Signedness, Type, TypeKind};
+pub use verify::Malformed;

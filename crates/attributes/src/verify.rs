@@ -7,13 +7,32 @@ const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
 /// Returns the formatted message as an error unless the condition holds.
 macro_rules! ensure {
     ($condition:expr, $($message:tt)*) => {
-        if $condition { Ok(()) } else { Err(format!($($message)*)) }
+        if $condition { Ok(()) } else { Err(Malformed(format!($($message)*))) }
     };
+}
+
+/// Why a type or an attribute is not valid, or cannot be made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Malformed(pub(crate) String);
+
+impl std::fmt::Display for Malformed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Malformed {}
+
+/// For a verifier of parameters, which gives a reason as text.
+impl From<Malformed> for String {
+    fn from(error: Malformed) -> Self {
+        error.0
+    }
 }
 
 impl Type {
     /// Says what is wrong with it, if anything. Its parts are not verified.
-    pub fn verify(self) -> Result<(), String> {
+    pub fn verify(self) -> Result<(), Malformed> {
         match *self.kind() {
             TypeKind::Integer { width, .. } => {
                 ensure!(width <= MAX_INTEGER_WIDTH, "an integer has at most {MAX_INTEGER_WIDTH} bits, not {width}")
@@ -68,14 +87,14 @@ fn advice(element: Type, interface: &str) -> String {
         .map_or(String::new(), |_| format!(", since its definition lacks irdl.Interfaces ({interface})"))
 }
 
-fn verify_sizes(ty: Type) -> Result<(), String> {
+fn verify_sizes(ty: Type) -> Result<(), Malformed> {
     match ty.shape().unwrap_or_default().iter().find(|&&size| size < 0 && size != DYNAMIC) {
-        Some(size) => Err(format!("a dimension cannot have the negative size {size}")),
+        Some(size) => Err(Malformed(format!("a dimension cannot have the negative size {size}"))),
         None => Ok(()),
     }
 }
 
-fn verify_memref(ty: Type, element: Type) -> Result<(), String> {
+fn verify_memref(ty: Type, element: Type) -> Result<(), Malformed> {
     use AttributeKind::{AffineMap, Bytes, Dialect, Dictionary, Integer, Opaque, Strided, String};
     verify_sizes(ty)?;
     let is_element = is_number(element) || element.is_memref_like() || is_element_by_choice(element, "MemRefElement");
@@ -85,7 +104,7 @@ fn verify_memref(ty: Type, element: Type) -> Result<(), String> {
             AffineMap(map) => map.dim_count() as usize,
             Strided { strides, .. } => strides.len(),
             Opaque { .. } | Dialect { .. } => rank,
-            _ => return Err(format!("the layout of a memref is an affine map or strided, not {layout}")),
+            _ => return Err(Malformed(format!("the layout of a memref is an affine map or strided, not {layout}"))),
         };
         ensure!(layout_rank == rank, "the memref has rank {rank}, but its layout has rank {layout_rank}")?;
     }
@@ -99,23 +118,23 @@ fn verify_memref(ty: Type, element: Type) -> Result<(), String> {
     )
 }
 
-fn verify_dialect_name(name: Name) -> Result<(), String> {
+fn verify_dialect_name(name: Name) -> Result<(), Malformed> {
     let is_valid = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$'));
     ensure!(is_valid, "'{name}' cannot be the name of a dialect")
 }
 
-fn verify_instance(def: &ParametricDef, parameters: &[Attribute]) -> Result<(), String> {
+fn verify_instance(def: &ParametricDef, parameters: &[Attribute]) -> Result<(), Malformed> {
     let (expected, found) = (def.parameter_names().len(), parameters.len());
     match def.behavior() {
-        Some(behavior) => behavior.verify(parameters),
+        Some(behavior) => behavior.verify(parameters).map_err(Malformed),
         None => ensure!(found == expected, "{def:?} takes {expected} parameters, not {found}"),
     }
 }
 
 impl Attribute {
     /// Says what is wrong with it, if anything. Its parts are not verified.
-    pub fn verify(self) -> Result<(), String> {
+    pub fn verify(self) -> Result<(), Malformed> {
         match *self.kind() {
             AttributeKind::Integer { ty, value } => {
                 ensure!(ty.is_int_or_index(), "an integer cannot have type {ty}")?;
@@ -136,23 +155,23 @@ impl Attribute {
     }
 }
 
-fn verify_dense_array(element: Type, bytes: &[u8]) -> Result<(), String> {
+fn verify_dense_array(element: Type, bytes: &[u8]) -> Result<(), Malformed> {
     let Some(width) = element.bit_width().filter(|&width| width == 1 || width.is_multiple_of(8)) else {
-        return Err(format!("an array holds i1, or integers or floats of whole bytes, not {element}"));
+        return Err(Malformed(format!("an array holds i1, or integers or floats of whole bytes, not {element}")));
     };
     let length = bytes.len();
     ensure!(length.is_multiple_of(width.div_ceil(8) as usize), "{length} bytes are no whole number of {element}")
 }
 
-fn verify_elements_type(ty: Type) -> Result<(), String> {
+fn verify_elements_type(ty: Type) -> Result<(), Malformed> {
     ensure!(ty.has_static_shape(), "elements need a type with a static shape, not {ty}")
 }
 
-fn verify_sparse(ty: Type, indices: DenseElements, values: DenseElements) -> Result<(), String> {
+fn verify_sparse(ty: Type, indices: DenseElements, values: DenseElements) -> Result<(), Malformed> {
     verify_elements_type(ty)?;
     let (indices_type, values_type) = (indices.ty(), values.ty());
     let Some(&[count]) = values_type.shape() else {
-        return Err(format!("sparse values must be a flat list, not {values_type}"));
+        return Err(Malformed(format!("sparse values must be a flat list, not {values_type}")));
     };
     ensure!(Some(values.element_type()) == ty.element_type(), "{values_type} cannot hold the values of {ty}")?;
     let shape = ty.shape().unwrap_or_default();
@@ -163,7 +182,9 @@ fn verify_sparse(ty: Type, indices: DenseElements, values: DenseElements) -> Res
         _ => false,
     };
     let Some(coordinates) = indices.ints().filter(|_| has_row_for_each_value) else {
-        return Err(format!("{count} sparse values of {ty} need {count} rows of {rank} indices, not {indices_type}"));
+        return Err(Malformed(format!(
+            "{count} sparse values of {ty} need {count} rows of {rank} indices, not {indices_type}"
+        )));
     };
     let distinct_count = if indices.is_splat() { rank } else { usize::MAX };
     for (position, (coordinate, &size)) in coordinates.zip(shape.iter().cycle()).take(distinct_count).enumerate() {

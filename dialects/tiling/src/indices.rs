@@ -3,6 +3,7 @@
 use terrace_analysis::{BoundsAnalysis, Formula};
 use terrace_dialects_base::arith;
 use terrace_dialects_core::{affine, scf, tensor};
+pub(crate) use terrace_dialects_linalg::linalg::pick;
 use terrace_interfaces::{Folded, LoopLike, Quantity, Relation};
 use terrace_ir::{AffineExpr, AffineMap, DYNAMIC, Ir, List, Rewriter, Type, Value};
 
@@ -103,9 +104,4 @@ pub(crate) fn empty_of_type(rw: &mut Rewriter, ty: Type, sizes: &[Folded]) -> Va
 /// Whether `order` has each of 0, 1, … up to its length once.
 pub(crate) fn is_permutation(order: &[usize]) -> bool {
     (0..order.len()).all(|position| order.contains(&position))
-}
-
-/// The items at `order`, in that order.
-pub(crate) fn pick<T: Copy>(items: &[T], order: &[usize]) -> List<T> {
-    order.iter().map(|&position| items[position]).collect()
 }

@@ -34,7 +34,7 @@ fn dialect_items_choose_their_form() {
     let ty = Type::dialect(def, &[Attribute::i32(3)]);
     prints(ty, "!geo.axis<3>");
     prints(Attribute::dialect(define(false, Between(" ", "")), &[Attribute::i32(3)]), "#geo<axis 3>");
-    assert_eq!(Type::dialect(def, &[]).verify(), Err("expected one parameter".into()));
+    assert_eq!(Type::dialect(def, &[]).verify().unwrap_err().to_string(), "expected one parameter");
 
     let mut printer = AttrPrinter::default();
     printer.ty_stripped(ty);

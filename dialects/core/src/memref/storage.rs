@@ -34,6 +34,7 @@ pub(super) fn concrete_layout(ty: Type, sizes: &[i64], symbols: &[i64]) -> Optio
 
 impl Global {
     /// Its layout and the elements that it starts with, if any; or else why a running program can't have it.
+    #[doc(hidden)]
     pub fn storage(self, ir: &Ir) -> Result<(Layout, Option<Attribute>), String> {
         let initial = self.initial_value(ir).ok_or("is only declared, and so has no memory")?;
         let layout = concrete_layout(self.type_(ir), self.type_(ir).shape().unwrap_or_default(), &[]);

@@ -119,6 +119,16 @@ impl Pad {
         let value = self.body(ir).single_block(ir)?.terminator(ir)?.operand(ir, 0);
         (constant_value(ir, value).is_some() || !value.is_defined_inside(ir, self.into())).then_some(value)
     }
+
+    /// Like [`padding_value`](Self::padding_value), and moves a constant of the body to before the op.
+    #[doc(hidden)]
+    pub fn hoist_padding(self, rw: &mut Rewriter) -> Option<Value> {
+        let value = self.padding_value(rw)?;
+        if value.is_defined_inside(rw, *self) {
+            rw.move_op(value.defining_op(rw)?, InsertionPoint::Before(*self));
+        }
+        Some(value)
+    }
 }
 
 impl Concat {

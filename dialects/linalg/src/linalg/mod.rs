@@ -29,6 +29,8 @@ use terrace_dialects_base::{arith, math, ub};
 use terrace_dialects_core::{affine, memref, scf, tensor};
 use terrace_interfaces::{Canonicalize, InlineAnywhere, Inliner, MaterializeConstant};
 use terrace_irdl::{Natives, StaticDialect};
+#[doc(hidden)]
+pub use {models::projection, permutation::pick};
 
 include!(concat!(env!("OUT_DIR"), "/linalg.rs"));
 

@@ -46,7 +46,7 @@ pub(crate) fn map_attributes(maps: &[AffineMap]) -> List<Attribute> {
 }
 
 /// The map that picks `counters` of `loops` loops.
-pub(crate) fn projection(loops: usize, counters: &[usize]) -> AffineMap {
+pub fn projection(loops: usize, counters: &[usize]) -> AffineMap {
     AffineMap::projection(loops as u32, counters.iter().map(|&counter| counter as u32))
 }
 

@@ -29,7 +29,7 @@ pub(crate) fn inverse(order: &[usize]) -> List<usize> {
 }
 
 /// The items at `order`, in that order.
-pub(crate) fn pick<T: Clone>(items: &[T], order: &[usize]) -> List<T> {
+pub fn pick<T: Clone>(items: &[T], order: &[usize]) -> List<T> {
     order.iter().map(|&position| items[position].clone()).collect()
 }
 

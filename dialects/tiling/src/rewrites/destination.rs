@@ -5,7 +5,7 @@ use terrace_dialects_bufferization::bufferization::AllocTensor;
 use terrace_dialects_core::{shaped, tensor};
 use terrace_dialects_linalg::linalg::{self, Fill, Generic, Index};
 use terrace_interfaces::{IteratorType, inline_region, reify_shape};
-use terrace_ir::{AffineMap, Diagnostic, InsertionPoint, List, Op, Region, Rewriter, Value};
+use terrace_ir::{AffineMap, Diagnostic, List, Op, Region, Rewriter, Value};
 
 use super::shape_of;
 use crate::indices::{dynamic_sizes, empty_of_type};
@@ -23,10 +23,7 @@ fn generate_into(rw: &mut Rewriter, body: Region, dest: Value) -> Op {
 
 /// Creates the op that sets all of `dest` to the padding of `pad`, which loses its body.
 pub(super) fn fill_with_padding(rw: &mut Rewriter, pad: tensor::Pad, dest: Value) -> Op {
-    let Some(value) = pad.padding_value(rw) else { return generate_into(rw, pad.body(rw), dest) };
-    if let Some(constant) = value.defining_op(rw).filter(|_| value.is_defined_inside(rw, *pad)) {
-        rw.move_op(constant, rw.insertion_point().unwrap_or(InsertionPoint::Before(*pad)));
-    }
+    let Some(value) = pad.hoist_padding(rw) else { return generate_into(rw, pad.body(rw), dest) };
     *Fill::build(rw, value, dest)
 }
 

@@ -19,9 +19,10 @@ pub use promote::{PromotionOptions, promote};
 pub use split_reduction::{ReductionSplit, SplitOptions, split_reduction};
 use terrace_dialects_bufferization::bufferization::MaterializeInDestination;
 use terrace_dialects_core::require;
+use terrace_dialects_linalg::linalg::projection;
 use terrace_dialects_linalg::linalg::{self, StructuredOp};
 use terrace_interfaces::materialize_constant;
-use terrace_ir::{AffineExpr, AffineMap, Attribute, Diagnostic, Ir, Name, Op, Rewriter, Type, Value};
+use terrace_ir::{AffineExpr, Attribute, Diagnostic, Ir, Name, Op, Rewriter, Type, Value};
 use terrace_numeric::ApFloat;
 
 /// The op by which elements are copied.
@@ -49,11 +50,6 @@ fn shape_of(ir: &Ir, shaped: Value) -> &'static [i64] {
 
 fn dim(counter: usize) -> AffineExpr {
     AffineExpr::dim(counter as u32)
-}
-
-/// The map from `count` loops to some of their counters.
-fn projection(count: usize, counters: &[usize]) -> AffineMap {
-    AffineMap::projection(count as u32, counters.iter().map(|&counter| counter as u32))
 }
 
 /// The attribute for a zero of type `ty`.

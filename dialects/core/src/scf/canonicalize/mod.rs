@@ -8,7 +8,7 @@ mod while_loop;
 
 use terrace_dialects_base::arith;
 use terrace_interfaces::{Function, PatternSet, add_forwarding_patterns, constant_int, inline_only_region};
-use terrace_ir::{Attribute, DYNAMIC, Ir, Op, Rewriter, Rewritten, Type, TypedOp, Value};
+use terrace_ir::{Attribute, Ir, Op, Rewriter, Rewritten, Type, TypedOp, Value};
 
 pub(super) use conditional::swap_negated_branches;
 
@@ -66,10 +66,6 @@ fn cast_tensor(rw: &mut Rewriter, tensor: Value, ty: Type) -> Value {
 
 /// The tensor that `value` is a cast of, if its type says all that the type of `value` does, and more.
 fn more_static_source(ir: &Ir, value: Value) -> Option<Value> {
-    let source = value.defined_by::<tensor::Cast>(ir)?.operand(ir, 0);
-    let (from, to) = (source.ty(ir), value.ty(ir));
-    let keeps_size = |(&from, &to): (&i64, &i64)| from != DYNAMIC || to == DYNAMIC;
-    let is_more_static =
-        from != to && from.encoding() == to.encoding() && from.shape()?.iter().zip(to.shape()?).all(keeps_size);
-    is_more_static.then_some(source)
+    let differs = |source: &Value| source.ty(ir).is_ranked_tensor() && source.ty(ir) != value.ty(ir);
+    crate::shaped::forgetful_cast_source(ir, value).filter(|source| differs(source) && value.ty(ir).rank().is_some())
 }

@@ -7,7 +7,6 @@ mod winograd;
 mod winograd_matrices;
 
 pub use pad::decompose_pad;
-pub(crate) use pad::hoisted_padding;
 pub use relayout::{LoweredPack, LoweredUnPack, lower_pack, lower_unpack};
 pub use softmax::decompose_softmax;
 use terrace_interfaces::PatternSet;

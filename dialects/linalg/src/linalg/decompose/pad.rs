@@ -3,7 +3,7 @@
 use terrace_dialects_base::arith;
 use terrace_dialects_core::{shaped, tensor};
 use terrace_interfaces::fold_new;
-use terrace_ir::{DYNAMIC, InsertionPoint, List, Rewriter, Rewritten, Value};
+use terrace_ir::{DYNAMIC, List, Rewriter, Rewritten};
 
 use crate::linalg::Fill;
 
@@ -23,7 +23,7 @@ pub fn decompose_pad(op: tensor::Pad, rw: &mut Rewriter) -> Option<Rewritten> {
         }
         dynamic_sizes.push(size);
     }
-    let background = match hoisted_padding(rw, op) {
+    let background = match op.hoist_padding(rw) {
         Some(value) => {
             let empty = tensor::Empty::create(rw, ty, &dynamic_sizes).result(rw);
             Fill::build(rw, value, empty).result(rw, 0)
@@ -37,13 +37,4 @@ pub fn decompose_pad(op: tensor::Pad, rw: &mut Rewriter) -> Option<Rewritten> {
     let slice = shaped::whole_slice(&shaped::mixed_sizes(rw, source)).with_offsets(low);
     let padded = tensor::InsertSlice::build(rw, source, background, &slice);
     Some(rw.replace(op, padded))
-}
-
-/// The one value that `op` pads with, made available before it.
-pub(crate) fn hoisted_padding(rw: &mut Rewriter, op: tensor::Pad) -> Option<Value> {
-    let value = op.padding_value(rw)?;
-    if value.is_defined_inside(rw, *op) {
-        rw.move_op(value.defining_op(rw)?, InsertionPoint::Before(*op));
-    }
-    Some(value)
 }

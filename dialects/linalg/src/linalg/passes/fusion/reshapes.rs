@@ -5,8 +5,6 @@ use terrace_dialects_core::tensor;
 use terrace_interfaces::Folded;
 use terrace_ir::{DYNAMIC, Ir, List, Rewriter, Rewritten, Value};
 
-use crate::linalg::decompose::hoisted_padding;
-
 /// The borders of `pad` once its dimensions are split into `groups`, if it only pads those that are not split.
 fn split_borders(ir: &Ir, pad: tensor::Pad, groups: &Reassociation) -> Option<[List<Folded>; 2]> {
     pad.padding_value(ir)?;
@@ -23,7 +21,7 @@ fn split_borders(ir: &Ir, pad: tensor::Pad, groups: &Reassociation) -> Option<[L
 
 /// Pads `source`, the operand of `pad` split into `groups`, as `pad` does.
 fn pad_split(rw: &mut Rewriter, pad: tensor::Pad, source: Value, groups: &Reassociation) -> Option<Value> {
-    let ([low, high], padding) = (split_borders(rw, pad, groups)?, hoisted_padding(rw, pad)?);
+    let ([low, high], padding) = (split_borders(rw, pad, groups)?, pad.hoist_padding(rw)?);
     let mut shape = List::from_slice(source.ty(rw).shape()?);
     for (group, &size) in groups.groups().zip(pad.result(rw).ty(rw).shape()?).filter(|(group, _)| group.len() == 1) {
         shape[group.start] = size;

@@ -6,7 +6,6 @@ use terrace_interfaces::{Folded, PatternSet, reify_shape};
 use terrace_ir::{InsertionPoint, List, Op, OpState, Rewriter, Rewritten, Type, TypedOp};
 
 use super::{RankReduction, expand_units, groups_without};
-use crate::linalg::decompose::hoisted_padding;
 
 pub(super) fn populate(patterns: &mut PatternSet) {
     patterns.add(extract_without_units);
@@ -51,7 +50,7 @@ pub(super) fn drop_unit_pad_dims(op: tensor::Pad, rw: &mut Rewriter, reduction: 
     let is_unit = |at: usize| before[at] == 1 && after[at] == 1 && shaped::all_equal(rw, &[low[at], high[at]], 0);
     let dropped: List<bool> = (0..low.len()).map(is_unit).collect();
     (dropped.contains(&true) && source.ty(rw).encoding().or(ty.encoding()).is_none()).then_some(())?;
-    let padding = hoisted_padding(rw, op)?;
+    let padding = op.hoist_padding(rw)?;
     let (smaller, reduced) = (reduction.shrink(rw, source, &dropped), ty.with_shape(&drop_dims(after, &dropped)));
     let pad = tensor::Pad::build(
         rw,
